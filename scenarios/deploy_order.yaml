@@ -1,0 +1,65 @@
+title: Does the order in which recall channels ship matter?
+days: 60
+replicates: 6
+seed: 1
+
+world:
+  users: {count: 1500}
+  items: {count: 1500}
+
+system:
+  slate_size: 10
+  recall:
+    channels:
+      a_short: {use: two_tower, where: {format: short}, quota: 60, enabled: false}
+      b_long: {use: two_tower, where: {format: long}, quota: 60, enabled: false}
+      c_broad: {use: two_tower, quota: 60, enabled: false}
+
+arms:
+  abc:
+    timeline:
+      0: {system.recall.channels.a_short.enabled: true}
+      15: {system.recall.channels.b_long.enabled: true}
+      30: {system.recall.channels.c_broad.enabled: true}
+  cba:
+    timeline:
+      0: {system.recall.channels.c_broad.enabled: true}
+      15: {system.recall.channels.b_long.enabled: true}
+      30: {system.recall.channels.a_short.enabled: true}
+  abc_no_churn: {like: abc, world.churn.enabled: false}
+  cba_no_churn: {like: cba, world.churn.enabled: false}
+  abc_mild_taste: {like: abc, world.users.taste_spread: 0.3}
+  cba_mild_taste: {like: cba, world.users.taste_spread: 0.3}
+
+segments:
+  long_fans: {users: {taste: long}}
+  short_fans: {users: {taste: short}}
+
+claims:
+  - say: Shipping the unbiased channel first ends with more clicks
+    metric: clicks_per_user
+    days: [45, 60]
+    arm: cba
+    versus: abc
+    expect: higher
+  - say: The gap is larger when users can leave
+    metric: clicks_per_user
+    days: [45, 60]
+    arm: cba
+    versus: abc
+    minus: {arm: cba_no_churn, versus: abc_no_churn}
+    expect: higher
+  - say: The gap rests on how strongly users care about format
+    metric: clicks_per_user
+    days: [45, 60]
+    arm: cba
+    versus: abc
+    minus: {arm: cba_mild_taste, versus: abc_mild_taste}
+    expect: higher
+  - say: More fans of long video stay
+    metric: active_users
+    segment: long_fans
+    days: [45, 60]
+    arm: cba
+    versus: abc
+    expect: higher

@@ -1,0 +1,1 @@
+"""funnelsim: a simulator of recommender feedback loops."""

@@ -1,0 +1,1 @@
+"""Keyed draws, batch types, top-k and the component registry."""

@@ -1,0 +1,17 @@
+"""Errors that the user can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """The user's input cannot be used. The message names the cause."""
+
+
+def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
+    """A message for a name that does not exist, with the nearest one that does."""
+    by_folded = {choice.casefold(): choice for choice in valid}
+    nearest = get_close_matches(str(name).casefold(), by_folded, n=1)
+    if nearest:
+        return f"unknown {kind} '{name}'; did you mean '{by_folded[nearest[0]]}'?"
+    return f"unknown {kind} '{name}'; the choices are: {', '.join(by_folded.values()) or 'none'}"

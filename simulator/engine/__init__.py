@@ -1,0 +1,1 @@
+"""The calendar, and the one place where world and recommender meet."""

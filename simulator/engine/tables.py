@@ -1,0 +1,16 @@
+"""What a job returns. Plain columns, so that a worker never imports pandas."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+Columns = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Tables:
+    metrics: Columns
+    """day, segment, metric, value, numerator, denominator. The last two are NaN unless it is a rate."""
+    items: Columns
+    """item_id, topic, format, quality, birth_day, days_live, exposures, clicks: every item that was live."""

@@ -1,0 +1,1 @@
+"""Runs the arms and replicates of a study."""

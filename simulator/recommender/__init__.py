@@ -1,0 +1,1 @@
+"""The funnel. It sees public fields and its own log, and nothing else."""

@@ -1,0 +1,1 @@
+"""Turns a run folder into charts and a page."""

@@ -1,0 +1,26 @@
+"""A job: one universe and one replicate, as plain settings."""
+
+from dataclasses import dataclass
+
+from simulator.core.settings import Settings
+from simulator.metrics.segments import Segment
+from simulator.recommender.settings import SystemSettings
+from simulator.world.settings import WorldSettings
+
+
+class Setup(Settings):
+    """A world and a system, as they stand at one time."""
+
+    world: WorldSettings
+    system: SystemSettings
+
+
+@dataclass(frozen=True)
+class Job:
+    timeline: dict[int, Setup]
+    """The whole setup in force from each day on. It starts at day 0."""
+    days: int
+    seed: int
+    replicate: int
+    same_world: bool
+    segments: dict[str, Segment]

@@ -1,0 +1,1 @@
+"""Users, items and their behaviour. Hidden from the recommender."""

@@ -1,0 +1,1 @@
+"""Click models: how attention falls down a slate."""

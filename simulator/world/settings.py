@@ -1,0 +1,146 @@
+"""The world's settings. The defaults are the one default world."""
+
+from pydantic import SerializeAsAny
+
+from simulator.core.registry import register_all
+from simulator.core.settings import Settings, Share, setting
+from simulator.world.attention import ClickModel
+from simulator.world.clicks.position_based import PositionBased
+
+register_all("simulator.world.clicks")
+
+MAX_PEAKS = 5
+FOUNDING = ("ticks_per_day", "topics", "users", "items")
+"""What the world is made of. These cannot change once it runs."""
+
+
+class Mechanism(Settings):
+    enabled: bool = setting(True, "Switches the mechanism on or off.")
+
+
+class TopicSettings(Settings):
+    """Directions in a 16-dimensional space, with audiences of very unequal size."""
+
+    count: int = setting(20, "Number of topics.", ge=1, le=200)
+    skew: float = setting(0.8, "Zipf exponent of audience and catalogue sizes.", (0.4, 1.2), ge=0, le=5)
+    appeal_spread: float = setting(0.2, "Spread of general appeal, in log-odds.", (0, 0.5), ge=0, le=5)
+
+
+class UserSettings(Settings):
+    """Who the users are."""
+
+    count: int = setting(2000, "Users at the start.", ge=1, le=2_000_000)
+    max_peaks: int = setting(5, "A user has from 1 to this many interest peaks.", (2, 5), ge=1, le=MAX_PEAKS)
+    peak_noise: float = setting(0.12, "Noise around a peak's topic, per dimension.", (0.06, 0.2), ge=0, le=2)
+    taste_spread: float = setting(
+        1.0, "How strongly users prefer short or long items, in log-odds.", (0.2, 1.2), ge=0, le=5
+    )
+    activity_spread: float = setting(0.8, "Log-normal spread of how often users visit.", (0.4, 1.2), ge=0, le=3)
+    tag_accuracy: Share = setting(0.6, "Chance that a public tag names one of the user's peaks.", (0.3, 0.9))
+
+
+class ItemSettings(Settings):
+    """What the catalogue holds."""
+
+    count: int = setting(2000, "Live items.", ge=1, le=1_000_000)
+    topic_noise: float = setting(0.12, "Noise around an item's topic, per dimension.", (0.06, 0.2), ge=0, le=2)
+    content_noise: float = setting(
+        0.175, "Further noise in the public content vector, per dimension.", (0.05, 0.3), ge=0, le=2
+    )
+    long_share: Share = setting(0.5, "Share of items in the long format.", (0.2, 0.8))
+
+
+class AttractionSettings(Settings):
+    """The log-odds of a click on an item that is looked at. A weight of 0 switches its term off."""
+
+    base: float = setting(-5.0, "Log-odds with every other term at 0.", (-6, -4.5), ge=-15, le=5)
+    match: float = setting(4.0, "Weight of the match with the user's best peak.", (2.5, 5), ge=0, le=15)
+    quality: float = setting(0.6, "Weight of true quality, which is standard normal.", (0.3, 1), ge=0, le=5)
+    freshness: float = setting(0.5, "Bonus of a new item.", (0, 1), ge=0, le=5)
+    fresh_days: float = setting(10.0, "Typical days for that bonus to fall to 37%.", (3, 30), ge=0.01, le=1e4)
+    repeat_after_days: int = setting(14, "Days before a user may click an item again.", (7, 30), ge=0, le=3650)
+
+
+class SatiationSettings(Mechanism):
+    """Each further item of one topic on a slate attracts less."""
+
+    keep: Share = setting(0.85, "ρ: the j-th item of a topic keeps ρ^(j−1) of its attraction.", (0.7, 0.95))
+
+
+class FatigueSettings(Mechanism):
+    """Clicks tire a user of a topic: attraction is multiplied by exp(−fatigue)."""
+
+    per_click: float = setting(0.03, "Fatigue added by a click.", (0, 0.1), ge=0, le=5)
+    recovery: Share = setting(0.3, "Share of fatigue lost each day.", (0.1, 0.6))
+
+
+class WatchSettings(Settings):
+    """Watch time after a click: a share of the item's length that rises with its attraction."""
+
+    short_seconds: float = setting(30.0, "Median length of a short item.", (15, 60), gt=0, le=1e5)
+    long_seconds: float = setting(300.0, "Median length of a long item.", (120, 900), gt=0, le=1e5)
+
+
+class DriftSettings(Mechanism):
+    """Interests move toward what was consumed."""
+
+    pull: Share = setting(0.01, "How far a click turns the nearest peak toward the item.", (0, 0.03))
+    narrowing: Share = setting(0.01, "Share of weight that a click moves to that peak.", (0, 0.03))
+
+
+class SatisfactionSettings(Settings):
+    """A moving average of clicks a request, in multiples of what random slates would get in this world."""
+
+    start: float = setting(2.3, "A newcomer's satisfaction.", (1.5, 3), gt=0, le=100)
+    rate: Share = setting(0.2, "Weight of the latest request.", (0.05, 0.3))
+
+
+class VisitSettings(Settings):
+    """How often users come, and how many pages they stay for."""
+
+    per_day: float = setting(1.6, "Mean wish to visit a day; a tick holds one visit.", (0.5, 3), gt=0, le=100)
+    next_page: Share = setting(0.6, "Chance that a satisfied user turns a page.", (0.3, 0.75))
+    max_pages: int = setting(5, "Most pages in a visit.", ge=1, le=20)
+    satisfaction_effect: Share = setting(
+        0.5, "Share of visits and page turns that a wholly unsatisfied user gives up.", (0.1, 0.8)
+    )
+
+
+class ChurnSettings(Mechanism):
+    """Users leave for good, and unhappy ones sooner."""
+
+    base: Share = setting(0.002, "Daily chance that anyone leaves.", (0.001, 0.005))
+    unhappy: Share = setting(0.04, "Further daily chance for a user far below the threshold.", (0.01, 0.08))
+    threshold: float = setting(1.15, "Satisfaction at which half of that applies.", (0.7, 1.5), gt=0, le=100)
+
+
+class NewcomerSettings(Mechanism):
+    """New users join at a steady rate, whatever the recommender does."""
+
+    daily_share: Share = setting(0.005, "Newcomers a day, as a share of `users.count`.", (0.002, 0.01))
+
+
+class TurnoverSettings(Mechanism):
+    """Items retire, and a new one arrives for each."""
+
+    life_days: float = setting(60.0, "Mean life of an item.", (15, 180), ge=1, le=1e5)
+
+
+class WorldSettings(Settings):
+    """Everything that is hidden from the recommender."""
+
+    ticks_per_day: int = setting(4, "Steps in a day.", ge=1, le=96)
+    topics: TopicSettings = TopicSettings()
+    users: UserSettings = UserSettings()
+    items: ItemSettings = ItemSettings()
+    attraction: AttractionSettings = AttractionSettings()
+    satiation: SatiationSettings = SatiationSettings()
+    fatigue: FatigueSettings = FatigueSettings()
+    clicks: SerializeAsAny[ClickModel] = setting(PositionBased(), "How attention falls down a slate.")
+    watch: WatchSettings = WatchSettings()
+    drift: DriftSettings = DriftSettings()
+    satisfaction: SatisfactionSettings = SatisfactionSettings()
+    visits: VisitSettings = VisitSettings()
+    churn: ChurnSettings = ChurnSettings()
+    newcomers: NewcomerSettings = NewcomerSettings()
+    turnover: TurnoverSettings = TurnoverSettings()

@@ -1,0 +1,90 @@
+"""Judges what a scenario expects against what its run measured."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from simulator.analysis.findings import caveats, control_clause, gap_sentence
+from simulator.analysis.paired import (
+    Effect,
+    Interval,
+    as_size,
+    complete,
+    paired_effect,
+    ratio_interval,
+    window_values,
+)
+from simulator.analysis.summary import EFFECT_COLUMNS, effect_cells
+from simulator.analysis.verdicts import Verdict, decide
+from simulator.results.run import Run
+from simulator.scenario.study import Claim
+
+
+@dataclass(frozen=True)
+class Judgement:
+    claim: Claim
+    versus: str
+    days: tuple[int, int]
+    verdict: Verdict
+    effect: Effect
+    """What is tested. With `minus`: the gap against the control's gap, relative to the level of `versus`."""
+    gap: Effect
+    """The arm against `versus`."""
+    control_gap: Effect | None
+    explained: Interval | None
+    """The share of the gap that vanishes in the control. None unless the gap is clearly not 0."""
+    replicates_needed: int | None
+    finding: str
+
+
+def judge_all(run: Run) -> list[Judgement]:
+    return [judge(run, claim) for claim in run.study.claims]
+
+
+def judge(run: Run, claim: Claim) -> Judgement:
+    versus = claim.versus or run.study.baseline
+    days = claim.days or (0, run.study.days)
+    arms = [claim.arm, versus, *([claim.minus.arm, claim.minus.versus] if claim.minus else [])]
+    values, level, *control = complete(
+        *(window_values(run, arm, claim.metric, claim.segment, days) for arm in arms)
+    )
+
+    effect = gap = paired_effect(values, level)
+    difference = gaps = values - level
+    control_gap = explained = None
+    sentences = [gap_sentence(claim, versus, days, gap)]
+    if control and len(values):
+        control_gap, control_gaps = paired_effect(*control), control[0] - control[1]
+        difference = gaps - control_gaps
+        effect = replace(
+            paired_effect(gaps, control_gaps), relative=ratio_interval(difference, as_size(level))
+        )
+        share = ratio_interval(difference, gaps)
+        explained = share if share.bounded else None
+        sentences.append(control_clause(claim, effect, explained))
+
+    verdict, needed = decide(claim, difference, level)
+    rest = "; ".join([*sentences[1:], *caveats(claim, verdict, needed, len(values), run.study.replicates)])
+    finding = f"{sentences[0]}. {rest[0].upper()}{rest[1:]}." if rest else f"{sentences[0]}."
+    return Judgement(claim, versus, days, verdict, effect, gap, control_gap, explained, needed, finding)
+
+
+def claims_table(judgements: Iterable[Judgement]) -> pd.DataFrame:
+    columns = [
+        *("say", "verdict", "metric", "segment", "arm", "versus", "minus_arm", "minus_versus"),
+        *("from_day", "to_day", "expect", "within", *EFFECT_COLUMNS),
+        *("explained", "explained_low", "explained_high", "replicates_needed", "finding"),
+    ]
+    return pd.DataFrame(map(_row, judgements), columns=columns).astype({"replicates_needed": "Int64"})
+
+
+def _row(judged: Judgement) -> list[object]:
+    claim, minus, explained = judged.claim, judged.claim.minus, judged.explained
+    return [
+        *(claim.say, judged.verdict, claim.metric, claim.segment, claim.arm, judged.versus),
+        *((minus.arm, minus.versus) if minus else (None, None)),
+        *(*judged.days, claim.expect, claim.within, *effect_cells(judged.effect)),
+        *((explained.mean, explained.low, explained.high) if explained else (None, None, None)),
+        *(judged.replicates_needed, judged.finding),
+    ]

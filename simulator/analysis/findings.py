@@ -1,0 +1,87 @@
+"""Effects in plain words, for the terminal and the page alike."""
+
+import math
+
+import numpy as np
+
+from simulator.analysis.paired import Effect, Interval
+from simulator.analysis.verdicts import Verdict
+from simulator.metrics.definitions import describe
+from simulator.scenario.study import MAX_REPLICATES, Claim
+
+
+def gap_sentence(claim: Claim, versus: str, days: tuple[int, int], gap: Effect) -> str:
+    metric = describe(claim.metric)
+    among = "" if claim.segment == "all" else f" for {claim.segment}"
+    when = f"on day {days[0]}" if days[1] - days[0] == 1 else f"over days {days[0]} to {days[1] - 1}"
+    if math.isnan(gap.value):
+        return f"{metric.title}{among} has no data in both arms {when}"
+    value, baseline = (
+        _percent(level) if metric.percent else _number(level) for level in (gap.value, gap.baseline)
+    )
+    return (
+        f"{metric.title}{among} {when}: {value} in {claim.arm} against {baseline} in {versus}, "
+        f"a gap of {_change(claim, gap)}"
+    )
+
+
+def control_clause(claim: Claim, effect: Effect, explained: Interval | None) -> str:
+    """How the gap compares with the control's. In the metric's units, as the two baselines differ."""
+    assert claim.minus
+    clause = (
+        f"That gap is {_amount(claim, effect.value)}, and {_amount(claim, effect.baseline)} between "
+        f"{claim.minus.arm} and {claim.minus.versus}, a difference of {_change(claim, effect, amounts=True)}"
+    )
+    if explained and explained.low > 0:
+        share = f"{explained.mean:.0%} of the gap ({explained.low:.0%} to {explained.high:.0%})"
+        return f"{clause}, so {share} vanishes in the control"
+    return clause
+
+
+def caveats(claim: Claim, verdict: Verdict, needed: int | None, used: int, replicates: int) -> list[str]:
+    """What else a reader needs in order to understand the verdict."""
+    if used == 0:
+        return ["with no data there is no verdict"]
+    notes = [f"only {used} of {replicates} replicates had data"] if used < replicates else []
+    if claim.within is not None:
+        size, relative = claim.margin
+        notes.append(f"the margin is {_percent(size) if relative else _amount(claim, size).lstrip('+')}")
+    if used == 1:
+        notes.append("one replicate gives no verdict")
+    elif verdict == "inconclusive":
+        count = f"about {needed:,}" if needed else f"more than {MAX_REPLICATES:,}"
+        notes.append(f"it would take {count} replicates to settle this")
+    return notes
+
+
+def _change(claim: Claim, effect: Effect, amounts: bool = False) -> str:
+    """In the units of the claim's margin if it has one; else in %, where that has bounds and is wanted."""
+    in_percent = not amounts if claim.within is None else claim.margin.relative
+    if in_percent and effect.relative.bounded:
+        interval = effect.relative
+        mean, low, high = (_percent(x, sign=True) for x in (interval.mean, interval.low, interval.high))
+    else:
+        interval = effect.difference
+        mean, low, high = (_amount(claim, x) for x in (interval.mean, interval.low, interval.high))
+    return f"{mean} (95% interval {low} to {high})" if interval.bounded else mean
+
+
+def _amount(claim: Claim, change: float) -> str:
+    if describe(claim.metric).percent:
+        return f"{_number(100 * change, sign=True)} points"
+    return _number(change, sign=True)
+
+
+def _percent(share: float, sign: bool = False) -> str:
+    return f"{_number(100 * share, sign)}%"
+
+
+def _number(value: float, sign: bool = False) -> str:
+    """Three significant digits, or every whole digit, and never an exponent."""
+    if abs(value) >= 1000:
+        size = f"{abs(value):,.0f}"
+    else:
+        size = np.format_float_positional(round(abs(value), 9), precision=3, fractional=False, trim="-")
+    if size == "0":
+        return size
+    return ("-" if value < 0 else "+" if sign else "") + size

@@ -1,0 +1,25 @@
+"""The scenario as a run folder keeps it."""
+
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from simulator.scenario.keys import plain
+from simulator.scenario.reading import read_file
+from simulator.scenario.study import Study
+from simulator.scenario.validation import validate
+
+
+def write_study(study: Study, path: Path) -> None:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.default_flow_style = False
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]  # Order is priority.
+    data = study.model_dump(mode="json", exclude_none=True)
+    # The nulls in these three mean something: a stage that is off, an entry that an arm removes.
+    data.update(plain({"world": study.world, "system": study.system, "arms": study.arms}))
+    yaml.dump(data, path)
+
+
+def read_study(path: Path) -> Study:
+    """Does not look up components, so a run opens even where they are gone."""
+    return validate(Study, read_file(path), raw=("world", "system", "arms"))

@@ -1,0 +1,37 @@
+"""A chart: its words, and how to draw and save it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from simulator.reporting.sheet import Sheet
+from simulator.reporting.style import chart_style
+
+DPI = 150
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    """The stem of its files. It never comes from a user's text."""
+    title: str
+    subtitle: str
+    """What a slide needs to be read without the page."""
+    caption: str
+    draw: Callable[[Sheet], None]
+
+    def figure(self) -> Figure:
+        """A new figure, which pyplot knows nothing of."""
+        with chart_style():
+            sheet = Sheet(self.title, self.subtitle)
+            self.draw(sheet)
+        return sheet.figure
+
+    def save(self, folder: Path) -> None:
+        """Writes `<name>.png` and `<name>.svg`."""
+        figure = self.figure()
+        with chart_style():
+            figure.savefig(folder / f"{self.name}.png", dpi=DPI, pil_kwargs={"compress_level": 3})
+            figure.savefig(folder / f"{self.name}.svg", metadata={"Date": None})

@@ -1,0 +1,26 @@
+"""The charts of a run. To add one, write a function that yields it and list that below."""
+
+from collections.abc import Callable, Iterator
+
+from simulator.reporting.chart import Chart
+from simulator.reporting.charts import audience, channels, claims, exposure, launches, regret
+from simulator.results.run import Run
+
+MAKERS: tuple[Callable[[Run], Iterator[Chart]], ...] = (
+    claims.effects,
+    audience.clicks_per_user,
+    audience.clicks_gap,
+    audience.retention,
+    launches.side_by_side,
+    channels.shares,
+    exposure.gini,
+    exposure.lorenz,
+    exposure.against_quality,
+    regret.over_days,
+    regret.by_stage,
+)
+
+
+def charts_of(run: Run) -> list[Chart]:
+    """The charts that apply to this run, in the order of the page. None is drawn until it is asked for."""
+    return [chart for make in MAKERS for chart in make(run)]

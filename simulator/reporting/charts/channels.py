@@ -1,0 +1,35 @@
+"""Which recall channels fill the slates."""
+
+from collections.abc import Iterator
+
+from simulator.analysis.paired import daily_band
+from simulator.metrics.definitions import CHANNEL_METRICS
+from simulator.reporting import marks
+from simulator.reporting.chart import Chart
+from simulator.reporting.contents import channels_by_arm, sampling
+from simulator.reporting.sheet import Sheet, scale
+from simulator.reporting.style import CHANNEL_COLOURS, nth_look
+from simulator.results.run import Run
+
+
+def shares(run: Run) -> Iterator[Chart]:
+    channels = channels_by_arm(run)
+    names = sorted({name for own in channels.values() for name in own})
+    if not names:
+        return
+
+    def draw(sheet: Sheet) -> None:
+        looks = {name: nth_look(index, CHANNEL_COLOURS) for index, name in enumerate(names)}
+        legend = marks.with_launches({name: look.line() for name, look in looks.items()}, run)
+        # An even number of columns keeps an arm beside the one that it is paired with.
+        panels = sheet.panels(list(channels), legend, columns=2 if len(channels) <= 6 else 4, height=1.5)
+        for axes, arm in zip(panels, channels, strict=True):
+            for name in channels[arm]:
+                daily = daily_band(run, arm, f"channel_share.{name}")
+                marks.band(axes, daily["day"], daily, looks[name], name)
+            marks.day_axis(axes, run, arm)
+            scale(axes.yaxis, "Share of slots", percent=True, ticks=3)
+            axes.set_ylim(-0.05, 1.05)
+
+    caption = f"A panel for each arm. {CHANNEL_METRICS['channel_share'].definition}"
+    yield Chart("channel_share", "Each channel's share of what was shown", sampling(run), caption, draw)

@@ -1,0 +1,94 @@
+"""What charts are made of: lines with bands, days with launches, and rows of intervals."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from simulator.analysis.paired import Interval, Values, daily_band, mean_interval
+from simulator.metrics.definitions import describe
+from simulator.reporting import text
+from simulator.reporting.sheet import TEXT_SIZE, Legend, Sheet, scale
+from simulator.reporting.style import MUTED, Look, arm_looks
+from simulator.results.run import Run
+
+GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9}
+LAUNCH: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": (0, (1, 3))}
+MARKERS_A_LINE = 6
+
+
+def intervals(curves: Values) -> pd.DataFrame:
+    """The mean, low and high at each point of curves that have a row for each replicate."""
+    return pd.DataFrame([vars(mean_interval(point)) for point in curves.T])
+
+
+def band(axes: Axes, x: Iterable[float], curve: pd.DataFrame, look: Look, label: str) -> None:
+    """A line through the column `mean`, shaded from `low` to `high`."""
+    points = np.asarray(x, dtype=float)
+    step = max(len(points) // MARKERS_A_LINE, 1)
+    first = 3 * len(axes.lines) % step  # Staggered, so that lines that coincide all show.
+    axes.fill_between(points, curve["low"], curve["high"], color=look.colour, alpha=0.12, linewidth=0)
+    axes.plot(points, curve["mean"].to_numpy(), label=label, markevery=(first, step), **look.line())
+
+
+def day_axis(axes: Axes, run: Run, arm: str | None = None) -> None:
+    """Days along x, with the launches of one arm or of all."""
+    scale(axes.xaxis, "Day", ticks=7, whole=True)
+    axes.set_xlim(-0.5, run.study.days - 0.5)
+    axes.grid(False, axis="x")
+    for day in sorted({launch.day for launch in run.launches if arm in (None, launch.arm)}):
+        axes.axvline(day, **LAUNCH)
+
+
+def over_time(axes: Axes, run: Run, metric: str, segment: str = "all") -> None:
+    """One metric by day, with a line for each arm."""
+    for arm, look in arm_looks(run.study).items():
+        daily = daily_band(run, arm, metric, segment)
+        band(axes, daily["day"], daily, look, arm)
+    day_axis(axes, run)
+    scale(axes.yaxis, describe(metric).title, describe(metric).percent)
+
+
+def arms_legend(run: Run) -> Legend:
+    return {arm: look.line() for arm, look in arm_looks(run.study).items()}
+
+
+def with_launches(legend: Legend, run: Run) -> Legend:
+    return {**legend, "a launch": LAUNCH} if run.launches else legend
+
+
+def whisker(axes: Axes, row: float, interval: Interval, look: Look) -> None:
+    """A marker at the mean, on a line that spans the interval."""
+    points = [interval.low, interval.mean, interval.high]
+    line: dict[str, Any] = {**look.line(), "linestyle": "solid", "markersize": 7}
+    axes.plot(points, [row] * 3, markevery=[1], **line)
+
+
+def bar(axes: Axes, row: float, interval: Interval, look: Look, thickness: float) -> None:
+    """A whisker at the end of a pale bar from zero, for sizes that are to be compared."""
+    edges = [row - thickness / 2, row + thickness / 2]
+    axes.fill_betweenx(edges, 0, interval.mean, color=look.colour, alpha=0.2, linewidth=0)
+    whisker(axes, row, interval, look)
+
+
+def row_panels(sheet: Sheet, titles: Sequence[str], labels: Sequence[str]) -> list[Axes]:
+    """Panels side by side, like the columns of a table, with a labelled row at y = 0, 1, … downward."""
+    labels = [text.fit(label, 3.0, TEXT_SIZE, lines=1) for label in labels]
+    panels = sheet.panels(
+        titles,
+        columns=len(titles),
+        height=max(0.3 * len(labels), min(0.55 * len(labels), 3.3), 1.0),
+        row_label_room=max(text.width(label, TEXT_SIZE) for label in labels),
+        gutter=0.35,
+    )
+    for axes in panels:
+        axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[], xmargin=0.15)
+        axes.spines["left"].set_visible(False)
+        for row in range(0, len(labels), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color="#f5f6f8", linewidth=0, zorder=0)
+    beside = panels[0].get_yaxis_transform()
+    for row, label in enumerate(labels):
+        panels[0].text(-0.04, row, label, transform=beside, ha="right", va="center", parse_math=False)
+    return panels

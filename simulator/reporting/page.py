@@ -1,0 +1,54 @@
+"""Writes a run's page and figures."""
+
+from base64 import b64encode
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from simulator.analysis.claims import judge_all
+from simulator.metrics.definitions import describe
+from simulator.reporting import wording
+from simulator.reporting.arms import arm_changes, scoreboard
+from simulator.reporting.charts import charts_of
+from simulator.reporting.contents import audiences
+from simulator.reporting.launches import launch_views
+from simulator.results.run import Run
+
+
+def write_report(run: Run, folder: Path) -> Path:
+    """Writes `report.html` and `figures/` into the folder, and returns the page's path."""
+    figures = folder / "figures"
+    figures.mkdir(parents=True, exist_ok=True)
+    for stale in [*figures.glob("*.png"), *figures.glob("*.svg")]:
+        stale.unlink()
+    charts = charts_of(run)
+    for chart in charts:
+        chart.save(figures)
+
+    templates = Environment(
+        loader=PackageLoader("simulator.reporting"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(wording=wording, describe=describe)
+    html = templates.get_template("report.html").render(
+        study=run.study,
+        manifest=run.manifest,
+        judgements=judge_all(run),
+        arms=arm_changes(run.study),
+        scoreboard=scoreboard(run),
+        launches=launch_views(run),
+        audiences=audiences(run),
+        segments={
+            name: segment.model_dump(exclude_none=True) for name, segment in run.study.segments.items()
+        },
+        charts=charts,
+        images={
+            chart.name: b64encode((figures / f"{chart.name}.svg").read_bytes()).decode() for chart in charts
+        },
+    )
+    page = folder / "report.html"
+    page.write_text(html, encoding="utf-8")
+    return page

@@ -1,0 +1,61 @@
+"""Numbers, days and settings, as a reader sees them."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from simulator.analysis.paired import Interval
+from simulator.metrics.definitions import describe
+
+MISSING = "–"
+
+
+def number(value: float, percent: bool = False, signed: bool = False, points: bool = False) -> str:
+    """Three significant digits, and never an exponent. `points` marks a difference of two percentages."""
+    if not math.isfinite(value):
+        return MISSING
+    if percent:
+        digits = f"{abs(value) * 100:.1f}{' points' if points else '%'}"
+    else:
+        decimals = min(max(2 - math.floor(math.log10(abs(value))), 0), 6) if value else 0
+        digits = f"{abs(value):,.{decimals}f}"
+    return ("−" if value < 0 else "+" if signed and value > 0 else "") + digits
+
+
+def bounds(interval: Interval, percent: bool = False, signed: bool = False) -> str:
+    """Empty when there is no interval, as with one replicate."""
+    if not interval.bounded:
+        return ""
+    return f"{number(interval.low, percent, signed)} to {number(interval.high, percent, signed)}"
+
+
+def day_span(days: tuple[int, int]) -> str:
+    """A span that leaves its end out, by its first and last day."""
+    first, last = days[0], days[1] - 1
+    return f"day {first}" if first == last else f"days {first} to {last}"
+
+
+def audience(segment: str) -> str:
+    return "everyone" if segment == "all" else segment
+
+
+def definitions(*metrics: str) -> str:
+    return " ".join(f"{describe(name).title}: {describe(name).definition}" for name in metrics)
+
+
+def settings(nested: Mapping[Any, Any], prefix: str = "") -> dict[str, str]:
+    """Values by dotted key, spelled as in a scenario file."""
+    flat: dict[str, str] = {}
+    for key, value in nested.items():
+        if isinstance(value, Mapping) and value:
+            flat |= settings(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = (
+                value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            )
+    return flat
+
+
+def changes(nested: Mapping[Any, Any]) -> str:
+    return ", ".join(f"{key}: {value}" for key, value in settings(nested).items())

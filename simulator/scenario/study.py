@@ -75,7 +75,7 @@ class Claim(Settings):
 
 
 class Study(Settings):
-    """A scenario file. World and system stay plain data here, so a stored run opens without its components."""
+    """A scenario file. World and system stay plain data, so a stored run opens without its components."""
 
     title: str = setting(..., "The question that the study asks.")
     notes: list[str] = setting([], "Paragraphs for the report: the set-up, and what the answer rests on.")

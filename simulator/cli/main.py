@@ -1,0 +1,132 @@
+"""The command line. Each command imports what it needs, so `--help` loads no numerical library."""
+
+import sys
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from simulator.cli.terminal import complain, say
+from simulator.core.errors import InputError
+
+FAULT, BAD_INPUT, CLAIM_NOT_HELD = 1, 2, 3
+
+app = typer.Typer(
+    help="Runs one population through several versions of a recommender, and tells which wins.\n\n"
+    "`run` may be left out: funnelsim deploy_order --quick",
+    epilog="Options of a run: --out, --jobs, --quick, --check, --world. See `funnelsim run --help`.\n\n"
+    "Exit status: 0 done, 1 fault, 2 bad input, 3 a claim did not hold under --check.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Source = Annotated[str, typer.Argument(metavar="SCENARIO", help="A file, or a shipped scenario's name.")]
+Overrides = Annotated[
+    list[str] | None, typer.Argument(metavar="[key.path=value]...", help="Changes to the scenario.")
+]
+Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Most processes. Default: usable cores.")]
+Quick = Annotated[bool, typer.Option("--quick", help="A trial: at most 2 replicates and 300 users.")]
+World = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="World settings to merge over the scenario.")
+]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from simulator.experiment.version import own_version
+
+        say(f"funnelsim {own_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Shows the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command("run")
+def run(
+    source: Source,
+    overrides: Overrides = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A new or empty folder. Default: reports/SCENARIO/TIME."),
+    ] = None,
+    jobs: Jobs = None,
+    quick: Quick = False,
+    check: Annotated[bool, typer.Option("--check", help="Exits with 3 unless every claim holds.")] = False,
+    world: World = None,
+) -> None:
+    """Runs a scenario, and writes its tables and report."""
+    from simulator.cli.planning import prepare
+
+    scenario, plan = prepare(source, overrides or (), world, quick, jobs)
+
+    from simulator.cli.running import run_and_report
+
+    all_hold = run_and_report(scenario, plan.workers, out)
+    if check and not all_hold:
+        raise typer.Exit(CLAIM_NOT_HELD)
+
+
+@app.command("validate")
+def validate(
+    source: Source, overrides: Overrides = None, jobs: Jobs = None, quick: Quick = False, world: World = None
+) -> None:
+    """Checks a scenario, and estimates its time and memory."""
+    from simulator.cli.planning import prepare
+
+    prepare(source, overrides or (), world, quick, jobs)
+    say("The scenario is valid.", "green")
+
+
+@app.command("list")
+def list_all() -> None:
+    """Lists the shipped scenarios and the components."""
+    from simulator.cli.listing import show_catalogue
+
+    show_catalogue()
+
+
+@app.command("new")
+def new(name: Annotated[str, typer.Argument(metavar="NAME", help="The file to write.")]) -> None:
+    """Writes a commented starter scenario to NAME.yaml."""
+    from simulator.scenario.shipped import write_starter
+
+    path = write_starter(name)
+    say(f"Wrote {path}. Edit it, then give it to funnelsim to run.")
+
+
+@app.command("report")
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]) -> None:
+    """Rebuilds the page and charts of a finished run."""
+    from simulator.cli.running import report_again
+
+    report_again(folder)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    commands = [command.name for command in app.registered_commands]
+    if words and words[0] not in (*commands, "-h", "--help", "--version"):
+        words.insert(0, "run")
+    try:
+        app(words, prog_name="funnelsim")
+    except InputError as error:
+        complain(str(error))
+        sys.exit(BAD_INPUT)
+    except BrokenExecutor:
+        complain("a worker process died, perhaps for lack of memory; try fewer --jobs or a smaller world")
+        sys.exit(FAULT)
+    except OSError as error:
+        complain(str(error))
+        sys.exit(FAULT)

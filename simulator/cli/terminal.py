@@ -1,0 +1,21 @@
+"""Printing. Text is shown as it is, never read as markup."""
+
+from rich.console import Console
+
+
+def console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    """Never breaks a line, so a path can be copied whole."""
+    console().print(text, style=style, soft_wrap=True)
+
+
+def complain(message: str) -> None:
+    for line in message.splitlines():
+        console(stderr=True).print(f"error: {line}", style="red", soft_wrap=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

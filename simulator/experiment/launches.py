@@ -1,0 +1,44 @@
+"""What each timeline entry changed, for the report's markers."""
+
+from itertools import pairwise
+from typing import Any
+
+from simulator.results.run import Launch
+from simulator.scenario.job import Setup
+from simulator.scenario.keys import leaves
+from simulator.scenario.load import Scenario
+
+
+def find_launches(scenario: Scenario) -> list[Launch]:
+    return [
+        Launch(
+            arm,
+            day,
+            _changes(before.model_dump(mode="json"), after.model_dump(mode="json")),
+            [name for name in _serving(after) if name not in _serving(before)],
+        )
+        for arm, timeline in scenario.timelines.items()
+        for (_, before), (day, after) in pairwise(timeline.items())
+    ]
+
+
+def _serving(setup: Setup) -> list[str]:
+    return [name for name, channel in setup.system.recall.channels.items() if channel.enabled]
+
+
+def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    return {".".join(path): value for path, value in leaves(_difference(before, after))}
+
+
+def _difference(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    """Null for what is gone. A component that is new or swapped is named by its `use` alone."""
+    difference: dict[str, Any] = {}
+    for key in after | before:
+        old, new = before.get(key), after.get(key)
+        if isinstance(new, dict):
+            old = old or {}
+            swapped = isinstance(new.get("use"), str) and new["use"] != old.get("use")
+            difference[key] = {"use": new["use"]} if swapped else _difference(old, new)
+        elif old != new:
+            difference[key] = new
+    return difference

@@ -1,0 +1,74 @@
+"""Runs a study, and returns it as tables. It writes no files."""
+
+import platform
+from collections.abc import Callable
+from importlib.metadata import version
+from time import perf_counter
+
+import pandas as pd
+
+from simulator.engine.simulation import compile_kernels
+from simulator.engine.tables import Columns
+from simulator.experiment.executors import run_here, run_in_workers
+from simulator.experiment.launches import find_launches
+from simulator.experiment.plan import plan_study
+from simulator.experiment.version import own_version
+from simulator.results.folder import FORMAT_VERSION
+from simulator.results.run import Run
+from simulator.scenario.load import Scenario
+
+LIBRARIES = ("numpy", "numba", "llvmlite", "simpy", "scipy", "pandas", "pyarrow")
+
+
+def run_study(
+    scenario: Scenario,
+    workers: int | None = 1,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Run:
+    """`workers=None` uses every core. `on_progress` gets simulated days, first once kernels are compiled."""
+    plan = plan_study(scenario, workers)
+    started = perf_counter()
+    compile_kernels(job for (_, replicate), job in plan.jobs.items() if replicate == 0)
+    compiled = perf_counter()
+
+    jobs, total = list(plan.jobs.values()), plan.days
+
+    def on_days(done: int) -> None:
+        on_progress(done, total)
+
+    on_days(0)
+    finished = run_here(jobs, on_days) if plan.workers == 1 else run_in_workers(jobs, plan.workers, on_days)
+    ended = perf_counter()
+
+    by_job = dict(zip(plan.jobs, finished, strict=True))
+    tables = {(arm, replicate): by_job[plan.twins[arm], replicate] for arm, replicate in scenario.jobs}
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "versions": {
+            "funnelsim": own_version(),
+            "python": platform.python_version(),
+            **{library: version(library) for library in LIBRARIES},
+        },
+        "timings": {
+            "seconds": round(ended - started, 3),
+            "compile_seconds": round(compiled - started, 3),
+            "simulate_seconds": round(ended - compiled, 3),
+        },
+        "jobs": len(jobs),
+        "workers": plan.workers,
+    }
+    return Run(
+        study=scenario.study,
+        launches=find_launches(scenario),
+        metrics=_join({key: table.metrics for key, table in tables.items()}),
+        items=_join({key: table.items for key, table in tables.items()}),
+        manifest=manifest,
+    )
+
+
+def _join(parts: dict[tuple[str, int], Columns]) -> pd.DataFrame:
+    frames = (
+        pd.DataFrame({"arm": arm, "replicate": replicate, **columns})
+        for (arm, replicate), columns in parts.items()
+    )
+    return pd.concat(frames, ignore_index=True)

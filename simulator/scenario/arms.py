@@ -1,0 +1,116 @@
+"""From an arm's changes to the whole setup in force on each day."""
+
+import re
+from collections import defaultdict
+
+from simulator.core.errors import unknown_name
+from simulator.recommender.settings import DEFAULT_SYSTEM
+from simulator.scenario.job import Setup
+from simulator.scenario.keys import KeyPath, Tree, error_at, leaves, trace
+from simulator.scenario.merging import ARM_KEYS, merge
+from simulator.scenario.study import Study
+from simulator.scenario.validation import NEEDS_MAPPING, validate
+from simulator.world.settings import FOUNDING
+
+DEFAULTS: Tree = {"world": {"clicks": {"use": "position_based"}}, "system": DEFAULT_SYSTEM}
+MAX_TIMELINE_ENTRIES = 50
+
+Timeline = dict[int, Setup]
+Change = tuple[KeyPath, Tree]
+"""A partial setup, and where in the scenario it lies."""
+
+
+def as_setup(data: Tree, at: KeyPath = ()) -> Setup:
+    """A world or system that was removed whole goes back to the default one."""
+    given = {key: value for key, value in data.items() if key in DEFAULTS and value is not None}
+    return validate(Setup, given | {key: DEFAULTS[key] for key in DEFAULTS if key not in given}, at)
+
+
+def resolve_timeline(base: Setup, arms: Tree, name: str, days: int) -> Timeline:
+    """Arms' own changes apply first, then timelines by day; in both, an arm follows the one it is like."""
+    own: list[Change] = []
+    dated: dict[int, list[Change]] = defaultdict(list)
+    for ancestor in _lineage(arms, name):
+        at = ("arms", *trace(arms, (ancestor,)))
+        arm = arms[ancestor]
+        own.append((at, {key: arm[key] for key in arm if key in DEFAULTS}))
+        _add_entries(dated, arm, at)
+
+    timeline = {0: _apply(base, own + dated.pop(0, []))}
+    before = timeline[0]
+    for day, changes in sorted(dated.items()):
+        if day >= days:
+            raise error_at(changes[-1][0], f"day {day} is outside the run, whose days are 0 to {days - 1}")
+        setup = _apply(before, changes)
+        _refuse_refounding(before, setup, changes[-1])
+        if setup.model_dump_json() != before.model_dump_json():
+            timeline[day] = before = setup
+    return timeline
+
+
+def _lineage(arms: Tree, name: str) -> list[str]:
+    """The arm, after the arms that it is like."""
+    chain = [name]
+    while True:
+        arm = arms[chain[0]]
+        _check_keys(arm, ARM_KEYS, ("arms", *trace(arms, (chain[0],))))
+        if arm.get("like") is None:
+            return chain
+        parent, at = str(arm["like"]), ("arms", *trace(arms, (chain[0], "like")))
+        if parent not in arms:
+            raise error_at(at, unknown_name("arm", parent, arms))
+        if parent in chain:
+            raise error_at(
+                at, f"arms are like each other in a circle: {' -> '.join([*reversed(chain), parent])}"
+            )
+        chain.insert(0, parent)
+
+
+def _add_entries(dated: dict[int, list[Change]], arm: Tree, at: KeyPath) -> None:
+    entries = arm.get("timeline", {})
+    at = (*at, *trace(arm, ("timeline",)))
+    if entries is None:
+        dated.clear()
+        return
+    if not isinstance(entries, dict):
+        raise error_at(at, "needs changes by day, like `15: {system.slate_size: 5}`")
+    for day, change in entries.items():
+        if not re.fullmatch(r"0|[1-9][0-9]{0,8}", day):
+            raise error_at((*at, day), "a timeline's keys are whole days, counted from 0")
+        if change is None:
+            dated.pop(int(day), None)
+        else:
+            _check_keys(change, tuple(DEFAULTS), (*at, day))
+            dated[int(day)].append(((*at, day), change))
+    if len(dated) > MAX_TIMELINE_ENTRIES:
+        raise error_at(at, f"has {len(dated)} entries, over the limit of {MAX_TIMELINE_ENTRIES}")
+
+
+def _check_keys(change: object, allowed: tuple[str, ...], at: KeyPath) -> None:
+    if not isinstance(change, dict):
+        raise error_at(at, NEEDS_MAPPING)
+    for key in change:
+        if key in allowed:
+            continue
+        if key in Study.model_fields:
+            raise error_at((*at, key), "holds for the whole study; only `world` and `system` can change here")
+        raise error_at((*at, key), unknown_name("setting", key, allowed))
+
+
+def _apply(setup: Setup, changes: list[Change]) -> Setup:
+    """Only the end state is validated: the states between changes of one day are never in force."""
+    state = setup.model_dump(mode="json")
+    for _, change in changes:
+        state = DEFAULTS | merge(state, change)
+    return as_setup(state, changes[-1][0])
+
+
+def _refuse_refounding(before: Setup, after: Setup, change: Change) -> None:
+    at, patch = change
+    old, new = (dict(leaves(setup.world.model_dump(include=set(FOUNDING)))) for setup in (before, after))
+    for path in old:
+        if old[path] != new[path]:
+            raise error_at(
+                (*at, *trace(patch, ("world", *path))),
+                f"cannot change after day 0, as the world is made of its {', '.join(FOUNDING)}",
+            )

@@ -1,0 +1,131 @@
+"""From a file and the changes to it, to validated jobs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from simulator.core.errors import InputError, unknown_name
+from simulator.scenario.arms import DEFAULTS, Timeline, as_setup, resolve_timeline
+from simulator.scenario.job import Job, Setup
+from simulator.scenario.keys import Tree, error_at, trace
+from simulator.scenario.merging import expand, merge
+from simulator.scenario.reading import read_file, read_override
+from simulator.scenario.references import check_claims
+from simulator.scenario.shipped import find_scenario
+from simulator.scenario.study import Study
+from simulator.scenario.validation import validate
+
+MAX_JOBS = 10_000
+QUICK_REPLICATES = 2
+QUICK_USERS = 300
+CHANNELS = ("system", "recall", "channels")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    study: Study
+    """With every default of world and system filled in, and counts as they are before `scale`."""
+    timelines: dict[str, Timeline]
+    """By arm, with counts scaled."""
+
+    def job(self, arm: str, replicate: int) -> Job:
+        study = self.study
+        return Job(self.timelines[arm], study.days, study.seed, replicate, study.same_world, study.segments)
+
+    @property
+    def jobs(self) -> dict[tuple[str, int], Job]:
+        replicates = range(self.study.replicates)
+        return {
+            (arm, replicate): self.job(arm, replicate) for arm in self.timelines for replicate in replicates
+        }
+
+
+def load_scenario(
+    source: str | Path | dict[str, Any],
+    overrides: Sequence[str] = (),
+    world_file: str | Path | None = None,
+    quick: bool = False,
+) -> Scenario:
+    """Validates every state of every arm, or raises InputError. `source` is a file, a shipped name or data."""
+    path = None if isinstance(source, dict) else find_scenario(source)
+    data = _over_defaults(expand(read_file(path) if path else source))
+    if world_file:
+        data = merge(data, _read_world(Path(world_file)))
+    for override in overrides:
+        data = merge(data, expand(read_override(override)))
+    if data.get("title") is None:
+        validate(Study, {**data, "title": ""}, raw=("world", "system", "arms"))  # It may just be misspelt.
+        raise InputError(f"{path or 'the scenario'}: needs `title`, the question that the study asks")
+
+    study = _as_study(data)
+    base = as_setup(data)
+    arms = data.get("arms") or study.arms
+    timelines = {arm: resolve_timeline(base, arms, arm, study.days) for arm in study.arms}
+    check_claims(study, timelines, data)
+
+    study = study.model_copy(update=base.model_dump(mode="json"))
+    if quick:
+        study = _quicken(study, timelines)
+    if (jobs := len(study.arms) * study.replicates) > MAX_JOBS:
+        message = f"arms × replicates is {jobs:,} jobs, over the limit of {MAX_JOBS:,}"
+        raise error_at(trace(data, ("replicates",)), message)
+    scaled = {
+        arm: {day: _scale(setup, study.scale, data) for day, setup in timeline.items()}
+        for arm, timeline in timelines.items()
+    }
+    return Scenario(path.stem if path else "scenario", study, scaled)
+
+
+def _over_defaults(file: Tree) -> Tree:
+    defaults = DEFAULTS
+    if trace(file, CHANNELS) == CHANNELS:
+        defaults = merge(DEFAULTS, expand({".".join(CHANNELS): None}))
+    data = merge(defaults, {key: file[key] for key in file if not (key in DEFAULTS and file[key] is None)})
+    if data.get("arms") is None:
+        data["arms"] = Study.model_fields["arms"].default
+    elif isinstance(data["arms"], dict):
+        # A bare `control:` is an arm with no changes. Dropping it would silently move the baseline.
+        data["arms"] = {name: {} if arm is None else arm for name, arm in data["arms"].items()}
+    return data
+
+
+def _read_world(path: Path) -> Tree:
+    data: Tree = expand(read_file(path))
+    if "world" not in data:
+        return {"world": data}
+    for key in data:
+        if key != "world":
+            raise error_at((key,), "a --world file holds only the world's settings")
+    return data
+
+
+def _as_study(data: Tree) -> Study:
+    arms = data.get("arms")
+    for name in arms if isinstance(arms, dict) else ():
+        if data["arms"][name] is None:
+            known = [other for other, arm in data["arms"].items() if arm is not None]
+            raise error_at(("arms", name), f"nothing to remove: {unknown_name('arm', name, known)}")
+    return validate(Study, data, raw=("world", "system", "arms"))
+
+
+def _quicken(study: Study, timelines: dict[str, Timeline]) -> Study:
+    largest = max(timeline[0].world.users.count for timeline in timelines.values())
+    smaller = {
+        "replicates": min(study.replicates, QUICK_REPLICATES),
+        "scale": min(study.scale, QUICK_USERS / largest),
+    }
+    return study.model_copy(update=smaller)
+
+
+def _scale(setup: Setup, scale: float, data: Tree) -> Setup:
+    if scale == 1:
+        return setup
+    state = setup.model_dump(mode="json")
+    for part in ("users", "items"):
+        state["world"][part]["count"] = max(1, round(state["world"][part]["count"] * scale))
+    try:
+        return as_setup(state)
+    except InputError as error:
+        raise error_at(trace(data, ("scale",)), f"once scaled, {error}") from None

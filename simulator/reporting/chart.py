@@ -27,6 +27,7 @@ class Chart:
         with chart_style():
             sheet = Sheet(self.title, self.subtitle)
             self.draw(sheet)
+            sheet.mark_empty_panels()
         return sheet.figure
 
     def save(self, folder: Path) -> None:

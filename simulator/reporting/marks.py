@@ -29,7 +29,8 @@ def band(axes: Axes, x: Iterable[float], curve: pd.DataFrame, look: Look, label:
     points = np.asarray(x, dtype=float)
     step = max(len(points) // MARKERS_A_LINE, 1)
     first = 3 * len(axes.lines) % step  # Staggered, so that lines that coincide all show.
-    axes.fill_between(points, curve["low"], curve["high"], color=look.colour, alpha=0.12, linewidth=0)
+    edge = 0 if len(points) > 1 else 12  # The band of a single day has no width of its own.
+    axes.fill_between(points, curve["low"], curve["high"], color=look.colour, alpha=0.12, linewidth=edge)
     axes.plot(points, curve["mean"].to_numpy(), label=label, markevery=(first, step), **look.line())
 
 
@@ -56,21 +57,20 @@ def arms_legend(run: Run) -> Legend:
 
 
 def with_launches(legend: Legend, run: Run) -> Legend:
-    return {**legend, "a launch": LAUNCH} if run.launches else legend
+    """Adds what ships on each launch day, if there are few."""
+    channels: dict[int, list[str]] = {}
+    for launch in sorted(run.launches, key=lambda launch: launch.day):
+        channels.setdefault(launch.day, []).extend(launch.channels or ["new settings"])
+    labels = [f"day {day} launch: {', '.join(dict.fromkeys(names))}" for day, names in channels.items()]
+    return {**legend, **dict.fromkeys(labels if len(labels) <= 3 else ["a launch"], LAUNCH)}
 
 
-def whisker(axes: Axes, row: float, interval: Interval, look: Look) -> None:
-    """A marker at the mean, on a line that spans the interval."""
-    points = [interval.low, interval.mean, interval.high]
-    line: dict[str, Any] = {**look.line(), "linestyle": "solid", "markersize": 7}
-    axes.plot(points, [row] * 3, markevery=[1], **line)
-
-
-def bar(axes: Axes, row: float, interval: Interval, look: Look, thickness: float) -> None:
-    """A whisker at the end of a pale bar from zero, for sizes that are to be compared."""
+def bar(axes: Axes, row: float, interval: Interval, look: Look, thickness: float = 0.55) -> None:
+    """A pale bar from zero to a marker at the mean, with a whisker that spans the interval."""
     edges = [row - thickness / 2, row + thickness / 2]
     axes.fill_betweenx(edges, 0, interval.mean, color=look.colour, alpha=0.2, linewidth=0)
-    whisker(axes, row, interval, look)
+    line: dict[str, Any] = {**look.line(), "linestyle": "solid"}
+    axes.plot([interval.low, interval.mean, interval.high], [row] * 3, markevery=[1], **line)
 
 
 def row_panels(sheet: Sheet, titles: Sequence[str], labels: Sequence[str]) -> list[Axes]:
@@ -84,7 +84,7 @@ def row_panels(sheet: Sheet, titles: Sequence[str], labels: Sequence[str]) -> li
         gutter=0.35,
     )
     for axes in panels:
-        axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[], xmargin=0.15)
+        axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[], xmargin=0.08)
         axes.spines["left"].set_visible(False)
         for row in range(0, len(labels), 2):
             axes.axhspan(row - 0.5, row + 0.5, color="#f5f6f8", linewidth=0, zorder=0)

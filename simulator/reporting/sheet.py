@@ -7,6 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -71,6 +72,14 @@ class Sheet:
             panels.append(axes)
         return panels
 
+    def mark_empty_panels(self) -> None:
+        """Data is drawn with markers and guides without, so a panel with no marker in it is empty."""
+        for axes in self.figure.axes:
+            marked = [np.asarray(line.get_xydata()) for line in axes.lines if line.get_marker() != "None"]
+            if not any(np.isfinite(points).all(axis=1).any() for points in marked):
+                axes.set(xticks=[], yticks=[])
+                axes.text(0.5, 0.5, "No data", transform=axes.transAxes, ha="center", backgroundcolor="white")
+
     def _write(self, words: str, top: float, **font: Any) -> None:
         self.figure.text(MARGIN / WIDTH, top, words, va="top", parse_math=False, **font)
 
@@ -79,13 +88,18 @@ class Sheet:
         if not legend:
             return 0.05
         labels = [text.fit(label, 4.2, TEXT_SIZE, lines=1) for label in legend]
-        entry_width = max(text.width(label, TEXT_SIZE) for label in labels) + 0.8
-        rows = math.ceil(len(labels) / int((WIDTH - MARGIN) / entry_width))
+        widths = [text.width(label, TEXT_SIZE) + 0.8 for label in labels]
+        columns = next(
+            count
+            for count in range(len(labels), 0, -1)
+            if sum(column.max() for column in np.array_split(widths, count)) < WIDTH - MARGIN
+        )
+        rows = math.ceil(len(labels) / columns)
         box = self.figure.legend(
             [Line2D([], [], **line) for line in legend.values()],
             [""] * len(labels),  # Set below, as a legend may drop labels that start with `_`.
             loc="lower center",
-            ncols=math.ceil(len(labels) / rows),
+            ncols=columns,
             frameon=False,
             handlelength=3,
         )

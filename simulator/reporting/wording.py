@@ -27,7 +27,8 @@ def bounds(interval: Interval, percent: bool = False, signed: bool = False) -> s
     """Empty when there is no interval, as with one replicate."""
     if not interval.bounded:
         return ""
-    return f"{number(interval.low, percent, signed)} to {number(interval.high, percent, signed)}"
+    low, high = (number(bound, percent, signed) for bound in (interval.low, interval.high))
+    return f"{low.removesuffix('%')} to {high}"
 
 
 def day_span(days: tuple[int, int]) -> str:

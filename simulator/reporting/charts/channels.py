@@ -22,7 +22,8 @@ def shares(run: Run) -> Iterator[Chart]:
         looks = {name: nth_look(index, CHANNEL_COLOURS) for index, name in enumerate(names)}
         legend = marks.with_launches({name: look.line() for name, look in looks.items()}, run)
         # An even number of columns keeps an arm beside the one that it is paired with.
-        panels = sheet.panels(list(channels), legend, columns=2 if len(channels) <= 6 else 4, height=1.5)
+        columns = 2 if len(channels) <= 6 else 4
+        panels = sheet.panels(list(channels), legend, columns, height=1.3 if len(channels) > 2 else None)
         for axes, arm in zip(panels, channels, strict=True):
             for name in channels[arm]:
                 daily = daily_band(run, arm, f"channel_share.{name}")

@@ -37,6 +37,7 @@ def lorenz(run: Run) -> Iterator[Chart]:
     def draw(sheet: Sheet) -> None:
         axes = _curves(sheet, run, ITEM_SHARES, _lorenz_curve)
         axes.plot([0, 1], [0, 1], **marks.GUIDE)
+        axes.margins(0.01)
         scale(axes.xaxis, "Share of items, least shown first", percent=True)
         scale(axes.yaxis, "Share of exposures per live day", percent=True)
 
@@ -53,7 +54,7 @@ def against_quality(run: Run) -> Iterator[Chart]:
 
     caption = (
         "The mean exposure of each tenth of the items, by the true quality that the recommender never sees. "
-        f"It is a multiple of the arm's own average, so arms with more traffic do not stand higher. {PER_LIVE_DAY}"
+        f"It is a multiple of the arm's own average, so more traffic does not raise it. {PER_LIVE_DAY}"
     )
     yield Chart("exposure_by_quality", "Exposure against true quality", sampling(run), caption, draw)
 

@@ -21,7 +21,7 @@ def side_by_side(run: Run) -> Iterator[Chart]:
     groups = launch_views(run)
     if not groups:
         return
-    subtitle = f"{sampling(run, 'bars')} Before and after is not a causal effect."
+    subtitle = f"{sampling(run, 'whiskers')} Before and after is not a causal effect."
     channel_terms = " ".join(f"{metric.title}: {metric.definition}" for metric in CHANNEL_METRICS.values())
     caption = f"{CAVEAT} {channel_terms} {wording.definitions('clicks_per_user', 'retention')}"
     yield Chart("launches", "What each launch looked like", subtitle, caption, partial(_draw, run, groups))
@@ -36,7 +36,8 @@ def _draw(run: Run, groups: dict[str, list[LaunchView]], sheet: Sheet) -> None:
     for axes, (_, label, values) in zip(panels, columns, strict=True):
         for row, (view, value) in enumerate(zip(views, values, strict=True)):
             if value is not None:
-                marks.whisker(axes, row, value, looks[view.arm])
+                marks.bar(axes, row, value, looks[view.arm])
+        axes.axvline(0, **marks.GUIDE)
         scale(axes.xaxis, label, percent=True, ticks=3)
         end = 0
         for group in list(groups.values())[:-1]:

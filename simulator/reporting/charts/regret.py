@@ -34,8 +34,8 @@ def over_days(run: Run) -> Iterator[Chart]:
         scale(cumulative.yaxis, "Expected clicks lost since day 0")
 
     caption = (
-        f"{wording.definitions('regret')} The cumulative figure grows with traffic, so an arm that drives users "
-        "away lowers it: read it beside clicks per user and retention."
+        f"{wording.definitions('regret')} The cumulative figure grows with traffic, so an arm that "
+        "drives users away lowers it: read it beside clicks per user and retention."
     )
     yield Chart("regret", "Regret, daily and cumulative", sampling(run), caption, draw)
 
@@ -50,11 +50,11 @@ def by_stage(run: Run) -> Iterator[Chart]:
         panels = marks.row_panels(sheet, [describe(stage).title for stage in STAGES], list(looks))
         for axes, stage in zip(panels, STAGES, strict=True):
             for row, (arm, look) in enumerate(looks.items()):
-                marks.whisker(axes, row, mean_interval(window_values(run, arm, stage, days=days)), look)
+                marks.bar(axes, row, mean_interval(window_values(run, arm, stage, days=days)), look)
             axes.axvline(0, **marks.GUIDE)
             scale(axes.xaxis, "Clicks lost per request", ticks=4)
         same_range([axes.xaxis for axes in panels])
 
-    subtitle = f"{PER_REQUEST}, {wording.day_span(days)}. {sampling(run, 'bars')}"
+    subtitle = f"{PER_REQUEST}, {wording.day_span(days)}. {sampling(run, 'whiskers')}"
     caption = f"The four stages add up to the regret. {wording.definitions(*STAGES)}"
     yield Chart("regret_by_stage", "Regret by stage: where the funnel loses clicks", subtitle, caption, draw)

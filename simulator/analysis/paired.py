@@ -122,4 +122,4 @@ def _mean_and_bounds(values: Values) -> tuple[Values, Values, Values]:
 
 
 def _divide(top: ArrayLike, bottom: ArrayLike) -> Values:
-    return np.asarray(top) / np.where(np.asarray(bottom) > 0, bottom, np.nan)
+    return np.asarray(np.divide(top, np.where(np.greater(bottom, 0), bottom, np.nan)))

@@ -23,10 +23,15 @@ def origin_of(key: object) -> str:
     return key.origin if isinstance(key, Key) else ""
 
 
+def top_of(source: object) -> KeyPath:
+    """The start of a path, so that an error with no line still names its file."""
+    return (Key("", str(source)),)
+
+
 def error_at(path: KeyPath, message: str) -> InputError:
     """An error about a path, placed at the last of its keys that knows its origin."""
     origin = next(filter(None, map(origin_of, reversed(path))), "")
-    dotted = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")
+    dotted = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
     return InputError(": ".join(filter(None, (origin, dotted, message))))
 
 

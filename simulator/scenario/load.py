@@ -8,12 +8,12 @@ from typing import Any
 from simulator.core.errors import InputError, unknown_name
 from simulator.scenario.arms import DEFAULTS, Timeline, as_setup, resolve_timeline
 from simulator.scenario.job import Job, Setup
-from simulator.scenario.keys import Tree, error_at, trace
+from simulator.scenario.keys import KeyPath, Tree, error_at, top_of, trace
 from simulator.scenario.merging import expand, merge
 from simulator.scenario.reading import read_file, read_override
 from simulator.scenario.references import check_claims
 from simulator.scenario.shipped import find_scenario
-from simulator.scenario.study import Study
+from simulator.scenario.study import PLAIN_DATA, Study
 from simulator.scenario.validation import validate
 
 MAX_JOBS = 10_000
@@ -48,19 +48,17 @@ def load_scenario(
     world_file: str | Path | None = None,
     quick: bool = False,
 ) -> Scenario:
-    """Validates every state of every arm, or raises InputError. `source` is a file, a shipped name or data."""
+    """Validates every state of every arm. `source` is a file, a shipped scenario's name, or data."""
     path = None if isinstance(source, dict) else find_scenario(source)
     data = _over_defaults(expand(read_file(path) if path else source))
     if world_file:
         data = merge(data, _read_world(Path(world_file)))
     for override in overrides:
         data = merge(data, expand(read_override(override)))
-    if data.get("title") is None:
-        validate(Study, {**data, "title": ""}, raw=("world", "system", "arms"))  # It may just be misspelt.
-        raise InputError(f"{path or 'the scenario'}: needs `title`, the question that the study asks")
 
-    study = _as_study(data)
-    base = as_setup(data)
+    top = top_of(path or "the scenario")
+    study = _as_study(data, top)
+    base = as_setup(data, top)
     arms = data.get("arms") or study.arms
     timelines = {arm: resolve_timeline(base, arms, arm, study.days) for arm in study.arms}
     check_claims(study, timelines, data)
@@ -101,13 +99,13 @@ def _read_world(path: Path) -> Tree:
     return data
 
 
-def _as_study(data: Tree) -> Study:
+def _as_study(data: Tree, top: KeyPath) -> Study:
     arms = data.get("arms")
     for name in arms if isinstance(arms, dict) else ():
         if data["arms"][name] is None:
             known = [other for other, arm in data["arms"].items() if arm is not None]
             raise error_at(("arms", name), f"nothing to remove: {unknown_name('arm', name, known)}")
-    return validate(Study, data, raw=("world", "system", "arms"))
+    return validate(Study, data, top, raw=PLAIN_DATA)
 
 
 def _quicken(study: Study, timelines: dict[str, Timeline]) -> Study:

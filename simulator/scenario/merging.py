@@ -31,7 +31,7 @@ def merge(base: Tree, patch: Tree, path: KeyPath = ()) -> Tree:
 
     A null with nothing to remove stays in the result, so that validation can tell whether it is a typo.
     """
-    if "use" in base and patch.get("use") not in (None, base["use"]):
+    if isinstance(base.get("use"), str) and patch.get("use") not in (None, base["use"]):
         return patch
     inside_arm = len(path) > 1 and path[0] == "arms"  # An arm is a patch itself: its nulls act later.
     merged = dict(base)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from simulator.scenario.keys import plain
+from simulator.scenario.keys import plain, top_of
 from simulator.scenario.reading import read_file
-from simulator.scenario.study import Study
+from simulator.scenario.study import PLAIN_DATA, Study
 from simulator.scenario.validation import validate
 
 
@@ -15,11 +15,11 @@ def write_study(study: Study, path: Path) -> None:
     yaml.default_flow_style = False
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]  # Order is priority.
     data = study.model_dump(mode="json", exclude_none=True)
-    # The nulls in these three mean something: a stage that is off, an entry that an arm removes.
-    data.update(plain({"world": study.world, "system": study.system, "arms": study.arms}))
+    # The nulls in these mean something: a stage that is off, an entry that an arm removes.
+    data.update(plain({key: getattr(study, key) for key in PLAIN_DATA}))
     yaml.dump(data, path)
 
 
 def read_study(path: Path) -> Study:
     """Does not look up components, so a run opens even where they are gone."""
-    return validate(Study, read_file(path), raw=("world", "system", "arms"))
+    return validate(Study, read_file(path), top_of(path), raw=PLAIN_DATA)

@@ -12,6 +12,7 @@ MAX_ARMS = 64
 MAX_SEGMENTS = 16
 MAX_CLAIMS = 200
 MAX_REPLICATES = 1000
+PLAIN_DATA = ("world", "system", "arms")
 
 
 class Margin(NamedTuple):

@@ -30,11 +30,21 @@ def decide(claim: Claim, difference: Values, level: Values) -> tuple[Verdict, in
 def _slacks(claim: Claim, difference: Values, level: Values) -> list[Values]:
     """For each limit that the claim sets, how far inside it each replicate lies."""
     size, relative = claim.margin
-    margin = size * as_size(level) if relative else size
+    margin = size * _yardstick(level) if relative else size
     above_floor, below_ceiling = margin + difference, margin - difference
     if claim.expect == "same":
         return [above_floor, below_ceiling]
     return [above_floor if claim.expect in ("higher", "not_lower") else below_ceiling]
+
+
+def _yardstick(level: Values) -> Values | float:
+    """Each replicate's own level, so the verdict agrees with the relative interval.
+
+    That has no bounds if the level might be 0, and would leave even identical arms undecided.
+    """
+    sizes = as_size(level)
+    interval = mean_interval(sizes)
+    return sizes if interval.low > 0 else interval.mean
 
 
 def _replicates_to_settle(slacks: list[Values]) -> int | None:

@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -115,6 +116,8 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run fol
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # A character that the terminal lacks must not stop a run.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="replace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     commands = [command.name for command in app.registered_commands]
     if words and words[0] not in (*commands, "-h", "--help", "--version"):

@@ -51,6 +51,10 @@ def test_identical_arms_are_the_same_and_not_higher(judge):
     assert judge(arms, expect="same", within=0).verdict == "holds"
 
 
+def test_identical_arms_are_the_same_however_noisy_their_level(judge):
+    assert judge({"a": [1, 9], "b": [1, 9]}, expect="same", within="1%").verdict == "holds"
+
+
 def test_a_relative_margin_is_a_share_of_the_baselines_size(judge):
     assert judge({"a": -BASE, "b": -BASE - 1}, expect="not_lower", within="2%").verdict == "holds"
     assert judge({"a": 0 * BASE, "b": BASE}, expect="same", within="2%").verdict == "fails"

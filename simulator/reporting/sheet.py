@@ -89,12 +89,10 @@ class Sheet:
             return 0.05
         labels = [text.fit(label, 4.2, TEXT_SIZE, lines=1) for label in legend]
         widths = [text.width(label, TEXT_SIZE) + 0.8 for label in labels]
-        columns = next(
-            count
-            for count in range(len(labels), 0, -1)
-            if sum(column.max() for column in np.array_split(widths, count)) < WIDTH - MARGIN
-        )
-        rows = math.ceil(len(labels) / columns)
+        for rows in range(1, len(labels) + 1):
+            columns = math.ceil(len(labels) / rows)
+            if sum(column.max() for column in np.array_split(widths, columns)) < WIDTH - MARGIN:
+                break
         box = self.figure.legend(
             [Line2D([], [], **line) for line in legend.values()],
             [""] * len(labels),  # Set below, as a legend may drop labels that start with `_`.

@@ -28,7 +28,7 @@ def run_study(
     """`workers=None` uses every core. `on_progress` gets simulated days, first once kernels are compiled."""
     plan = plan_study(scenario, workers)
     started = perf_counter()
-    compile_kernels(job for (_, replicate), job in plan.jobs.items() if replicate == 0)
+    compile_kernels([job for (_, replicate), job in plan.jobs.items() if replicate == 0])
     compiled = perf_counter()
 
     jobs, total = list(plan.jobs.values()), plan.days

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from simulator.core.public import ItemFilter
 from simulator.core.settings import DaySpan, Settings, setting
 
 
@@ -17,4 +18,4 @@ class Segment(Settings):
     """Exposures of these items to these users."""
 
     users: UserTraits | None = setting(None, "Default: all users.")
-    items: dict[str, object] | None = setting(None, "Default: all items.")
+    items: ItemFilter | None = setting(None, "Default: all items.")

@@ -8,7 +8,7 @@ from simulator.core.batches import MAX_SLATE
 from simulator.core.registry import register_all
 from simulator.core.settings import Settings, setting
 from simulator.recommender.features import FeatureSettings
-from simulator.recommender.roles import Channel, Merger, Preranker, Ranker, Reranker
+from simulator.recommender.roles import Channel, Merger, Preranker, Ranker, Reranker, Stage
 
 register_all(*(f"simulator.recommender.{stage}" for stage in ("recall", "merge", "prerank", "rank", "rerank")))
 
@@ -58,3 +58,9 @@ class SystemSettings(Settings):
     rank: SerializeAsAny[Ranker] | None = setting(None, "Scores and orders the candidates.")
     rerank: SerializeAsAny[Reranker] | None = setting(None, "Picks the slate from the ranked candidates.")
     training: TrainingSettings = TrainingSettings()
+
+    def stages(self) -> dict[str, Stage]:
+        """Every component that can hold state, by the path under which it is kept."""
+        channels = {f"recall.{name}": channel for name, channel in self.recall.channels.items()}
+        stages = {**channels, "prerank": self.prerank, "rank": self.rank, "rerank": self.rerank}
+        return {path: stage for path, stage in stages.items() if stage is not None}

@@ -1,0 +1,59 @@
+"""What passes between the stages, a row for each request."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Bools, Floats, Ints, ints
+
+MAX_SLATE = 100
+MAX_QUOTA = 5000
+
+
+class Requests(NamedTuple):
+    """One page for each of some users, none of them twice."""
+
+    day: int
+    tick: int
+    """With the user, this names the visit."""
+    page: int
+    users: Ints
+    earlier: Ints
+    """The slates of the visit's earlier pages, side by side."""
+
+
+class Candidates(NamedTuple):
+    """Item slots and their scores, in no order unless stated. A short row ends in EMPTY and -inf."""
+
+    items: Ints
+    scores: Floats
+
+    @classmethod
+    def blank(cls, rows: int, width: int) -> Self:
+        return cls(ints(rows, width, fill=EMPTY), np.full((rows, width), -np.inf, np.float32))
+
+
+class Feedback(NamedTuple):
+    """What users did with each slot of their slates."""
+
+    clicks: Bools
+    watch_seconds: Floats
+
+
+class Served(NamedTuple):
+    """The items at each stage of the funnel."""
+
+    recalled: Ints
+    ranked: Ints
+    """Those that passed pre-rank, in the ranker's order."""
+    slates: Ints
+    sources: Ints
+    """For each slot, an index into `source_names`, or EMPTY."""
+    source_names: tuple[str, ...]
+
+
+def first_columns(items: Ints, width: int) -> Ints:
+    """The first `width` items of each row, padded if there are fewer."""
+    cut = ints(len(items), width, fill=EMPTY)
+    cut[:, : items.shape[1]] = items[:, :width]
+    return cut

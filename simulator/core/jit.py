@@ -1,0 +1,58 @@
+"""Compiles kernels with numba, and caches them where an edit cannot leave them stale."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parents[1]
+
+# Without numba's runtime a kernel cannot allocate, and pays for no reference counts.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+KERNELS: list[Any] = []
+
+
+def kernel(function: Function) -> Function:
+    """Compiles a function that Python calls. Call it with one set of types: workers share its cache."""
+    folder = _cache_folder(function.__module__)
+    outside, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        KERNELS.append(numba.njit(cache=folder is not None, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = outside
+    return cast(Function, KERNELS[-1])
+
+
+def helper(function: Function) -> Function:
+    """Compiles a function that only kernels call, into each of them."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+@cache
+def _cache_folder(module: str) -> Path | None:
+    """A folder named by all the source that a module can reach. Numba itself checks only the one file."""
+    reached = [module]
+    for name in reached:
+        reached += sorted(set(re.findall(r"^from (simulator\.[\w.]+) import", _source(name), re.M)) - {*reached})
+    digest = hashlib.sha256("".join(map(_source, reached)).encode()).hexdigest()[:16]
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("funnelsim")
+    folder = Path(root, f"{module}-{digest}")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+@cache
+def _source(module: str) -> str:
+    return _PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py").read_text(encoding="utf-8")

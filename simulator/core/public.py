@@ -1,0 +1,83 @@
+"""What a recommender may know of users and items. Slots index these tables; ids are for good."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import NonNegativeInt
+
+from simulator.core.arrays import Bools, Floats, Ints, Longs, floats, ints
+from simulator.core.lanes import LANES
+from simulator.core.settings import DaySpan, Settings, setting
+from simulator.core.tables import PerItem, PerUser, Vacancies, assign, reset
+
+DIMENSIONS = LANES
+USER_TAGS = 2
+SHORT, LONG = -1.0, 1.0
+
+
+class Catalogue(NamedTuple):
+    id: PerItem[Longs]
+    live: PerItem[Bools]
+    birth_day: PerItem[Ints]
+    topic: PerItem[Ints]
+    format: PerItem[Floats]
+    """SHORT or LONG."""
+    seconds: PerItem[Floats]
+    content: PerItem[Floats]
+    """A noisy view of the true vector, of length 1."""
+
+
+class Audience(NamedTuple):
+    id: PerUser[Longs]
+    join_day: PerUser[Ints]
+    tags: PerUser[Ints]
+    """Topics that the user may care for."""
+
+
+def nobody() -> Audience:
+    return Audience(np.zeros(0, np.int64), ints(0), ints(0, USER_TAGS))
+
+
+def nothing() -> Catalogue:
+    return Catalogue(
+        np.zeros(0, np.int64), np.zeros(0, np.bool_), ints(0), ints(0), floats(0), floats(0), floats(0, DIMENSIONS)
+    )
+
+
+class Turnover(NamedTuple):
+    """A day's arrivals and retirements. Nobody announces that a user has left, until the slot is reused."""
+
+    day: int
+    vacancies: Vacancies
+    newcomers: Audience
+    """They take `vacancies.users`."""
+    arrival_slots: Ints
+    arrivals: Catalogue
+
+    def applied(self, audience: Audience, catalogue: Catalogue) -> tuple[Audience, Catalogue]:
+        audience, catalogue = reset(audience, self.vacancies), reset(catalogue, self.vacancies)
+        assign(audience, self.vacancies.users, self.newcomers)
+        assign(catalogue, self.arrival_slots, self.arrivals)
+        return audience, catalogue
+
+
+def within(days: Ints, span: tuple[int, int]) -> Bools:
+    return (span[0] <= days) & (days < span[1])
+
+
+class ItemFilter(Settings):
+    """Items that meet every condition given."""
+
+    format: Literal["short", "long"] | None = setting(None, "Only this format.")
+    topics: tuple[NonNegativeInt, ...] | None = setting(None, "Only these topics; 0 is the largest.")
+    age_days: DaySpan | None = setting(None, "Days since the item arrived.")
+
+    def items(self, catalogue: Catalogue, day: int) -> Bools:
+        chosen = catalogue.live.copy()
+        if self.format is not None:
+            chosen &= catalogue.format == (LONG if self.format == "long" else SHORT)
+        if self.topics is not None:
+            chosen &= np.isin(catalogue.topic, self.topics)
+        if self.age_days is not None:
+            chosen &= within(day - catalogue.birth_day, self.age_days)
+        return chosen

@@ -1,0 +1,69 @@
+"""Tables indexed by slot. A column says whose it is, so one routine can grow and reset them all."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_type_hints
+
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Ints
+
+Table = TypeVar("Table")
+Column = TypeVar("Column")
+
+
+@dataclass(frozen=True)
+class Indexed:
+    by: Literal["users", "items"]
+    fill: int = 0
+    names_items: bool = False
+
+
+PerUser = Annotated[Column, Indexed("users")]
+PerItem = Annotated[Column, Indexed("items")]
+ItemsPerItem = Annotated[Ints, Indexed("items", EMPTY, names_items=True)]
+
+
+class Vacancies(NamedTuple):
+    """The slots that change hands, and how many slots there now are."""
+
+    users: Ints
+    items: Ints
+    user_slots: int
+    item_slots: int
+
+
+def reset(table: Table, vacancies: Vacancies) -> Table:
+    """Grows a NamedTuple of columns as needed, and wipes every trace of those who held the vacated slots."""
+    if not hasattr(table, "_fields"):
+        return table
+    columns: list[Any] = []
+    for column, indexed in _columns(table):
+        if indexed is None:
+            columns.append(reset(column, vacancies))
+            continue
+        size = vacancies.user_slots if indexed.by == "users" else vacancies.item_slots
+        if size > len(column):
+            growth = np.full((size - len(column), *column.shape[1:]), indexed.fill, column.dtype)
+            column = np.concatenate([column, growth])
+        column[getattr(vacancies, indexed.by)] = indexed.fill
+        if indexed.names_items:
+            column[np.isin(column, vacancies.items, kind="table")] = EMPTY
+        columns.append(column)
+    return type(table)(*columns)
+
+
+def assign(table: Table, slots: Ints, rows: Table) -> None:
+    for (column, _), (values, _) in zip(_columns(table), _columns(rows), strict=True):
+        column[slots] = values
+
+
+def _columns(table: Any) -> Iterator[tuple[Any, Indexed | None]]:
+    return zip(table, _indexing(table.__class__), strict=True)
+
+
+@cache
+def _indexing(kind: type) -> list[Indexed | None]:
+    hints = get_type_hints(kind, include_extras=True)
+    return [getattr(hint, "__metadata__", [None])[0] for hint in hints.values()]

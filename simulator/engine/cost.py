@@ -1,0 +1,47 @@
+"""A rough forecast of a job's time and memory, from its settings alone."""
+
+from typing import NamedTuple
+
+from simulator.scenario.job import Job, Setup
+
+
+class Cost(NamedTuple):
+    seconds: float
+    bytes: int
+
+
+def estimate(job: Job) -> Cost:
+    starts = sorted(job.timeline)
+    spans = zip(starts, [*starts[1:], job.days], strict=True)
+    seconds = sum((end - start) * _seconds_a_day(job.timeline[start]) for start, end in spans)
+    return Cost(seconds, max(_bytes(setup, job.days) for setup in job.timeline.values()))
+
+
+def _requests_a_day(setup: Setup) -> float:
+    world, visits = setup.world, setup.world.visits
+    pages = sum(visits.next_page**page for page in range(visits.max_pages))
+    return world.users.count * min(0.7 * visits.per_day, world.ticks_per_day) * pages
+
+
+def _candidates(setup: Setup) -> int:
+    return sum(channel.quota for channel in setup.system.recall.channels.values() if channel.enabled)
+
+
+def _seconds_a_day(setup: Setup) -> float:
+    """The coefficients are rounded from timings on one core of a recent server."""
+    world, system = setup.world, setup.system
+    scans = sum(channel.enabled and channel.use == "two_tower" for channel in system.recall.channels.values())
+    microseconds = 7 + 0.02 * _candidates(setup) + (0.0002 + 0.0005 * scans) * world.items.count
+    rounds = world.ticks_per_day * world.visits.max_pages
+    return _requests_a_day(setup) * microseconds * 1e-6 + rounds * 8e-4 + world.items.count * 4e-6
+
+
+def _bytes(setup: Setup, days: int) -> int:
+    world, system = setup.world, setup.system
+    snapshots = 3 + int(system.training.publish_after_days / system.training.every_days)
+    models = len(system.stages()) * snapshots * 100
+    growth = 1 + world.newcomers.enabled * world.newcomers.daily_share * days * (not world.churn.enabled)
+    users = world.users.count * growth * (1600 + 12 * world.topics.count + models)
+    items = world.items.count * (1000 + 2 * models + 100 * days / world.turnover.life_days)
+    log = _requests_a_day(setup) * system.training.every_days * (system.slate_size + 4) * 80
+    return int(250e6 + users + items + log + 1024 * 100 * _candidates(setup))

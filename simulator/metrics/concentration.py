@@ -1,0 +1,45 @@
+"""How exposure is spread over the catalogue."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.core.arrays import Doubles, Ints, Longs
+from simulator.metrics.census import Members
+from simulator.metrics.traffic import Family, Reading, Traffic
+
+
+def tally(slots: Ints, size: int) -> Longs:
+    """How often each slot occurs, leaving out EMPTY."""
+    return np.bincount(slots.ravel() + 1, minlength=size + 1)[1:]
+
+
+def gini(amounts: NDArray[Any]) -> float:
+    if not amounts.any():
+        return np.nan
+    count = len(amounts)
+    return float((np.sort(amounts) * (2 * np.arange(count) + 1 - count)).sum() / (count * amounts.sum()))
+
+
+def rank_correlation(first: NDArray[Any], second: NDArray[Any]) -> float:
+    """Spearman's coefficient. Importing SciPy's would cost each worker more than a quick run does."""
+    a, b = _centred_ranks(first), _centred_ranks(second)
+    spread = np.sqrt((a * a).sum() * (b * b).sum())
+    return float((a * b).sum() / spread) if spread else np.nan
+
+
+def _centred_ranks(values: NDArray[Any]) -> Doubles:
+    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(sizes) - (sizes + len(values)) / 2)[groups], np.float64)
+
+
+class Concentration(Family):
+    def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
+        return {"exposures": tally(traffic.slates, len(members.items))}
+
+    def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
+        exposures, quality = totals["exposures"][members.items], members.population.items.quality[members.items]
+        yield Reading("exposure_gini", gini(exposures))
+        yield Reading("quality_correlation", rank_correlation(exposures, quality))

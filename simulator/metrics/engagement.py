@@ -1,0 +1,30 @@
+"""Clicks, watch time and who is still there."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from simulator.core.arrays import EMPTY
+from simulator.metrics.census import Members
+from simulator.metrics.traffic import Family, Reading, Traffic
+
+
+class Engagement(Family):
+    def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
+        return {
+            "requests": len(traffic.users),
+            "exposures": np.count_nonzero(traffic.slates != EMPTY),
+            "clicks": np.count_nonzero(traffic.clicks),
+            "seconds": traffic.watch_seconds.sum(dtype=np.float64),
+        }
+
+    def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
+        for name in ("requests", "exposures", "clicks"):
+            yield Reading(name, totals[name])
+        yield Reading("ctr", totals["clicks"], totals["exposures"])
+        yield Reading("clicks_per_request", totals["clicks"], totals["requests"])
+        yield Reading("clicks_per_user", totals["clicks"], members.ever_joined)
+        yield Reading("watch_time_per_user", totals["seconds"], members.ever_joined)
+        yield Reading("active_users", members.users.sum())
+        yield Reading("retention", members.users.sum(), members.ever_joined)

@@ -1,0 +1,59 @@
+"""Each item's totals over its life."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.core.arrays import Bools
+from simulator.metrics.concentration import tally
+from simulator.metrics.traffic import Traffic
+from simulator.world.population import Population
+
+
+class Ledger:
+    """Rows outlive their items, so they are kept by id. Ids count up from 0."""
+
+    def __init__(self) -> None:
+        self._rows = np.zeros(0, _ROW)
+
+    def begin_day(self, population: Population) -> None:
+        catalogue = population.catalogue
+        self._live: Bools = catalogue.live.copy()
+        self._ids = ids = catalogue.id[self._live]
+        needed = ids.max(initial=0) + 1
+        if needed > len(self._rows):
+            self._rows = np.concatenate([self._rows, np.zeros(needed, _ROW)])
+        self._rows["days_live"][ids] += 1
+        first_day = self._live & (self._rows["days_live"][catalogue.id] == 1)
+        for name, column in (
+            ("item_id", catalogue.id),
+            ("topic", catalogue.topic),
+            ("format", catalogue.format),
+            ("quality", population.items.quality),
+            ("birth_day", catalogue.birth_day),
+        ):
+            self._rows[name][catalogue.id[first_day]] = column[first_day]
+
+    def count(self, traffic: Traffic) -> None:
+        for name, slots in (("exposures", traffic.slates), ("clicks", traffic.slates[traffic.clicks])):
+            self._rows[name][self._ids] += tally(slots, len(self._live))[self._live]
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        rows = self._rows[self._rows["days_live"] > 0]
+        columns = {name: rows[name].copy() for name in _ROW.names or ()}
+        return columns | {"format": np.where(rows["format"] > 0, "long", "short")}
+
+
+_ROW = np.dtype(
+    [
+        ("item_id", np.int64),
+        ("topic", np.int32),
+        ("format", np.int8),
+        ("quality", np.float32),
+        ("birth_day", np.int32),
+        ("days_live", np.int32),
+        ("exposures", np.int64),
+        ("clicks", np.int64),
+    ]
+)

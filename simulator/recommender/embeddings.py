@@ -1,0 +1,199 @@
+"""The model behind the towers, the pre-ranker and the ranker, and its training.
+
+log-odds = user side · item side + taste × format + biases + weights · features, where
+user side = the user's own vector + those of their tags, and
+item side = content + the topic's vector + the item's own.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats
+from simulator.core.batches import MAX_SLATE
+from simulator.core.jit import helper, kernel
+from simulator.core.lanes import Lanes, load, splat, sqrt, store, total
+from simulator.core.public import DIMENSIONS, Audience, Catalogue
+from simulator.core.settings import setting
+from simulator.core.tables import PerItem, PerUser
+from simulator.recommender.features import FEATURES
+from simulator.recommender.log import Examples
+from simulator.recommender.losses import gradients
+from simulator.recommender.roles import Learning
+from simulator.recommender.view import View
+
+# A row holds a vector, then its Adagrad sum, then two plain weights, each followed by its own sum.
+_VECTOR_SUM, BIAS, TASTE = DIMENSIONS, DIMENSIONS + 1, DIMENSIONS + 3
+_ROW = DIMENSIONS + 5
+_SUMS = [_VECTOR_SUM, BIAS + 1, TASTE + 1]
+_SUM_KEPT = 0.95
+"""Adagrad's sums fade at each training, so that a model keeps up with a world that moves."""
+
+import os
+_T = np.array([float(x) for x in os.environ.get("TUNE", "1,0.3,0.3,0.3,0.2,0.5,0.6,0.3,1,0.0").split(",")])
+
+
+class Embeddings(NamedTuple):
+    users: PerUser[Floats]
+    items: PerItem[Floats]
+    tags: Floats
+    topics: Floats
+    weights: Floats
+    """Of the features, and their Adagrad sums."""
+    positions: Floats
+    """An offset for each position, and its Adagrad sum."""
+
+
+class Sides(NamedTuple):
+    """A model made ready to serve."""
+
+    state: Embeddings
+    item_vectors: Floats
+    item_biases: Floats
+
+
+class EmbeddingModel(Learning):
+    """A stage that learns embeddings."""
+
+    learning_rate: float = setting(0.3, "Adagrad's step size.", gt=0, le=10)
+    epochs: int = setting(1, "Passes over each new stretch of the log.", ge=1, le=20)
+
+    def blank(self, view: View) -> Embeddings:
+        tags = floats(view.topics, _ROW)
+        tags[:, :DIMENSIONS] = 0.01 * view.draws.normals("tag vector", np.arange(view.topics), DIMENSIONS)
+        positions = floats(MAX_SLATE, 2)
+        positions[:, 0] = -3.0
+        return Embeddings(
+            floats(0, _ROW), floats(0, _ROW), tags, floats(view.topics, _ROW), floats(2, len(FEATURES)), positions
+        )
+
+    def fit(self, state: Embeddings, examples: list[Examples], view: View, loss: int, features: int) -> None:
+        """Trains on the first so many features. Only a pointwise loss learns the positions' offsets."""
+        for table in (state.users, state.items, state.tags, state.topics):
+            table[:, _SUMS] *= _SUM_KEPT
+        state.weights[1] *= _SUM_KEPT
+        state.positions[:, 1] *= _SUM_KEPT
+        mask = (np.arange(len(FEATURES)) < features).astype(np.float32)
+        work = floats(2, MAX_SLATE)
+        for batch in examples * self.epochs:
+            _fit(state, view.audience, view.catalogue, batch, loss, mask, self.learning_rate, work, _T)
+
+
+def sides(state: Embeddings, view: View, item_features: bool) -> Sides:
+    """With `item_features` their effect goes into the biases, so that serving needs no features."""
+    vectors = np.empty_like(view.catalogue.content)
+    _item_sides(state, view.catalogue, vectors)
+    biases = state.items[:, BIAS] + state.topics[view.catalogue.topic, BIAS]
+    if item_features:
+        biases += np.einsum("ij,j->i", view.item_features, state.weights[0])
+    return Sides(state, vectors, biases)
+
+
+def score(model: Sides, view: View, users: Ints, items: Ints, features: Floats | None = None) -> Floats:
+    """Log-odds without a position's offset, and -inf where there is no item."""
+    odds = np.full(items.shape, -np.inf, np.float32)
+    _score(model, view.audience, view.catalogue, users, items, floats(0, 0, 0) if features is None else features, odds)
+    return odds
+
+
+@helper
+def user_side(state: Embeddings, audience: Audience, user: int) -> Lanes:
+    vector = load(state.users, user)
+    for tag in range(audience.tags.shape[1]):
+        vector += load(state.tags, audience.tags[user, tag])
+    return vector
+
+
+@helper
+def _item_side(state: Embeddings, catalogue: Catalogue, item: int) -> Lanes:
+    return load(catalogue.content, item) + load(state.topics, catalogue.topic[item]) + load(state.items, item)
+
+
+@kernel
+def _item_sides(state: Embeddings, catalogue: Catalogue, vectors: Floats) -> None:
+    for item in range(len(vectors)):
+        store(vectors, item, _item_side(state, catalogue, item))
+
+
+@kernel
+def _score(
+    model: Sides, audience: Audience, catalogue: Catalogue, users: Ints, items: Ints, features: Floats, odds: Floats
+) -> None:
+    weights = load(model.state.weights, 0)
+    for row in range(len(items)):
+        user = users[row]
+        query, bias, taste = user_side(model.state, audience, user), model.state.users[user, BIAS], model.state.users[user, TASTE]
+        for column in range(filled(items[row])):
+            item = np.uint32(items[row, column])
+            products = query * load(model.item_vectors, item)
+            if len(features):
+                products += weights * load(features, (row, column))
+            odds[row, column] = total(products) + model.item_biases[item] + taste * catalogue.format[item] + bias
+
+
+@kernel
+def _fit(
+    state: Embeddings,
+    audience: Audience,
+    catalogue: Catalogue,
+    examples: Examples,
+    loss: int,
+    mask: Floats,
+    rate: float,
+    work: Floats,
+    t: Any,
+) -> None:
+    odds, slopes = work[0], work[1]
+    for row in range(len(examples.users)):
+        user, items = examples.users[row], examples.items[row]
+        query, weights = user_side(state, audience, user), load(state.weights, 0)
+        for column in range(len(items)):
+            item = items[column]
+            if item != EMPTY:
+                odds[column] = (
+                    total(query * _item_side(state, catalogue, item) + weights * load(examples.features, (row, column)))
+                    + state.items[item, BIAS]
+                    + state.topics[catalogue.topic[item], BIAS]
+                    + state.users[user, TASTE] * catalogue.format[item]
+                    + state.users[user, BIAS]
+                    + (state.positions[column, 0] if loss == 0 else 0.0)
+                )
+        gradients(loss, items, odds, examples.labels[row], slopes)
+
+        query_slope, weight_slope, taste_slope, bias_slope = splat(0.0), splat(0.0), 0.0, 0.0
+        for column in range(len(items)):
+            item, slope = items[column], slopes[column]
+            if item == EMPTY:
+                continue
+            query_slope += _item_side(state, catalogue, item) * slope
+            weight_slope += load(examples.features, (row, column)) * slope
+            taste_slope += catalogue.format[item] * slope
+            bias_slope += slope
+            _step_vector(state.items, item, query * slope, rate * t[1], t[8])
+            _step_vector(state.topics, catalogue.topic[item], query * slope, rate * t[2], t[8])
+            _step(state.items, item, BIAS, slope, rate * t[5], t[8])
+            _step(state.topics, catalogue.topic[item], BIAS, slope, rate * t[4], t[8])
+            if loss == 0:
+                _step(state.positions, column, 0, slope, rate * 0.3, t[8])
+        _step_vector(state.users, user, query_slope + load(state.users, user) * t[9], rate * t[0], t[8])
+        for tag in range(audience.tags.shape[1]):
+            _step_vector(state.tags, audience.tags[user, tag], query_slope, rate * t[3], t[8])
+        _step(state.users, user, TASTE, taste_slope, rate * t[6], t[8])
+        _step(state.users, user, BIAS, bias_slope, rate * t[7], t[8])
+        weight_slope *= load(mask, 0)
+        sums = load(state.weights, 1) + weight_slope * weight_slope
+        store(state.weights, 1, sums)
+        store(state.weights, 0, weights - weight_slope * (rate * t[4]) / sqrt(sums + 1.0))
+
+
+@helper
+def _step_vector(table: Floats, row: int, slope: Lanes, rate: float, damping: float) -> None:
+    table[row, _VECTOR_SUM] += total(slope * slope)
+    store(table, row, load(table, row) - slope * (rate / math.sqrt(table[row, _VECTOR_SUM] + np.float32(damping))))
+
+
+@helper
+def _step(table: Floats, row: int, column: int, slope: float, rate: float, damping: float) -> None:
+    table[row, column + 1] += slope * slope
+    table[row, column] -= rate * slope / math.sqrt(table[row, column + 1] + np.float32(damping))

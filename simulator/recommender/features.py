@@ -1,0 +1,210 @@
+"""Smoothed statistics of the recommender's own log, and the features that every model shares."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Bools, Doubles, Floats, Ints, filled, floats, ints
+from simulator.core.batches import MAX_SLATE, Requests
+from simulator.core.jit import helper, kernel
+from simulator.core.lanes import LANES, largest, load, splat, store, total
+from simulator.core.public import DIMENSIONS, Audience, Catalogue
+from simulator.core.recent import RecentClicks, list_clicks, no_clicks, remember
+from simulator.core.settings import Settings, setting
+from simulator.core.tables import PerItem, PerUser
+
+FEATURES = (
+    "item_lift",
+    "item_evidence",
+    "item_freshness",
+    "item_format",
+    "topic_lift",
+    "topic_evidence",
+    "topic_share",
+    "topic_recent_share",
+    "topic_is_tag",
+    "user_lift",
+    "user_evidence",
+    "format_lift",
+    "profile_match",
+    "nearest_click",
+    "nearest_click_squared",
+    "topic_just_clicked",
+)
+"""A lift is log(clicks / expected clicks), smoothed toward 0. Evidence rises from 0 to 1 with the expected clicks."""
+
+ITEM_FEATURES = 4
+"""The first so many depend on the item alone."""
+
+_FRESH_DAYS = 7.0
+_PRIOR_CTR, _PRIOR_EXPOSURES = 0.05, 20.0
+
+
+class FeatureSettings(Settings):
+    """Statistics, counted as feedback arrives."""
+
+    item_prior: float = setting(6.0, "Clicks' worth of belief that an item is average.", gt=0, le=1e6)
+    user_prior: float = setting(2.0, "The same for a user with a topic or a format.", gt=0, le=1e6)
+    half_life_days: float = setting(30.0, "Days in which old counts lose half their weight.", ge=0.1, le=1e6)
+    adjust_for_position: bool = setting(True, "Expects of each exposure the logged CTR of its position.")
+
+
+class Statistics(NamedTuple):
+    """Counts are pairs of clicks and expected clicks."""
+
+    item: PerItem[Floats]
+    user_topic: PerUser[Floats]
+    user_format: PerUser[Floats]
+    profile: PerUser[Floats]
+    """The sum of the content vectors that the user clicked."""
+    recent: RecentClicks
+    position: Doubles
+    """Clicks and exposures."""
+
+    def fade(self, settings: FeatureSettings) -> None:
+        for counts in (self.item, self.user_topic, self.user_format, self.profile, self.position):
+            counts *= 0.5 ** (1 / settings.half_life_days)
+
+    def count(
+        self, settings: FeatureSettings, catalogue: Catalogue, requests: Requests, slates: Ints, clicks: Bools
+    ) -> None:
+        _count(self, catalogue, requests, slates, clicks, settings.adjust_for_position)
+
+    def item_lift(self, settings: FeatureSettings) -> Floats:
+        return np.log((self.item[:, 0] + settings.item_prior) / (self.item[:, 1] + settings.item_prior))
+
+
+def no_statistics(topics: int) -> Statistics:
+    return Statistics(
+        floats(0, 2), floats(0, topics, 2), floats(0, 2, 2), floats(0, DIMENSIONS), no_clicks(), np.zeros((MAX_SLATE, 2))
+    )
+
+
+def item_features(statistics: Statistics, settings: FeatureSettings, catalogue: Catalogue, day: int) -> Floats:
+    """A feature row for each item, with only the item's own features set."""
+    rows, expected = floats(len(catalogue.id), len(FEATURES)), statistics.item[:, 1]
+    rows[:, 0] = statistics.item_lift(settings)
+    rows[:, 1] = expected / (expected + settings.item_prior)
+    rows[:, 2] = np.exp((catalogue.birth_day - day).astype(np.float32) / _FRESH_DAYS)
+    rows[:, 3] = catalogue.format
+    return rows
+
+
+class _Working(NamedTuple):
+    topic_rows: Floats
+    format_lifts: Floats
+    latest: Ints
+    latest_content: Floats
+    """By dimension and click."""
+
+
+def pair_features(
+    statistics: Statistics,
+    settings: FeatureSettings,
+    audience: Audience,
+    catalogue: Catalogue,
+    item_rows: Floats,
+    requests: Requests,
+    items: Ints,
+) -> Floats:
+    """Features by request, candidate and name."""
+    features = np.empty((*items.shape, len(FEATURES)), np.float32)
+    work = _Working(floats(statistics.user_topic.shape[1], LANES), floats(2), ints(LANES), floats(DIMENSIONS, LANES))
+    _pair_features(statistics, settings.user_prior, audience, catalogue, item_rows, requests, items, work, features)
+    return features
+
+
+@kernel
+def _count(
+    statistics: Statistics, catalogue: Catalogue, requests: Requests, slates: Ints, clicks: Bools, by_position: bool
+) -> None:
+    for row in range(len(slates)):
+        user = requests.users[row]
+        for position in range(filled(slates[row])):
+            item, click = slates[row, position], clicks[row, position]
+            place = statistics.position[position if by_position else 0]
+            expected = (place[0] + _PRIOR_CTR * _PRIOR_EXPOSURES) / (place[1] + _PRIOR_EXPOSURES)
+            _add(place, click, 1.0)
+            _add(statistics.item[item], click, expected)
+            _add(statistics.user_topic[user, catalogue.topic[item]], click, expected)
+            _add(statistics.user_format[user, int(catalogue.format[item] > 0)], click, expected)
+            if click:
+                remember(statistics.recent, user, item, requests.day)
+                store(statistics.profile, user, load(statistics.profile, user) + load(catalogue.content, item))
+
+
+@helper
+def _add(pair: Floats | Doubles, clicks: float, expected: float) -> None:
+    pair[0] += clicks
+    pair[1] += expected
+
+
+@helper
+def _lift(clicks: float, expected: float, prior: float) -> float:
+    return math.log(np.float32((clicks + prior) / (expected + prior))) if expected > 0 else 0.0
+
+
+@kernel
+def _pair_features(
+    statistics: Statistics,
+    prior: float,
+    audience: Audience,
+    catalogue: Catalogue,
+    item_rows: Floats,
+    requests: Requests,
+    items: Ints,
+    work: _Working,
+    features: Floats,
+) -> None:
+    for row in range(len(items)):
+        user = requests.users[row]
+        _describe_user(statistics, prior, audience, catalogue, user, requests.day, work)
+        profile = load(statistics.profile, user)
+        profile = profile / math.sqrt(total(profile * profile) + 1.0)
+        for column in range(items.shape[1]):
+            if items[row, column] == EMPTY:
+                store(features, (row, column), 0.0)
+                continue
+            item = np.uint32(items[row, column])
+            even, odd = splat(0.0), splat(0.0)
+            for axis in range(0, DIMENSIONS, 2):
+                even += load(work.latest_content, axis) * catalogue.content[item, axis]
+                odd += load(work.latest_content, axis + 1) * catalogue.content[item, axis + 1]
+            nearest = largest(even + odd)
+            store(features, (row, column), load(item_rows, item) + load(work.topic_rows, catalogue.topic[item]))
+            features[row, column, 11] = work.format_lifts[int(catalogue.format[item] > 0)]
+            features[row, column, 12] = total(profile * load(catalogue.content, item))
+            features[row, column, 13] = nearest
+            features[row, column, 14] = nearest * nearest
+
+
+@helper
+def _describe_user(
+    statistics: Statistics, prior: float, audience: Audience, catalogue: Catalogue, user: int, day: int, work: _Working
+) -> None:
+    formats, rows = statistics.user_format[user], work.topic_rows
+    clicks, expected = formats[0, 0] + formats[1, 0], formats[0, 1] + formats[1, 1]
+    user_lift = _lift(clicks, expected, prior)
+    for kind in range(2):
+        work.format_lifts[kind] = _lift(formats[kind, 0], formats[kind, 1], prior)
+    for topic in range(len(rows)):
+        counts = statistics.user_topic[user, topic]
+        store(rows, topic, 0.0)
+        rows[topic, 4] = _lift(counts[0], counts[1], prior)
+        rows[topic, 5] = counts[1] / (counts[1] + prior)
+        rows[topic, 6] = math.sqrt(counts[0] / (clicks + prior))
+        rows[topic, 9] = user_lift
+        rows[topic, 10] = expected / (expected + 4 * prior)
+    for tag in range(audience.tags.shape[1]):
+        rows[audience.tags[user, tag], 8] = 1.0
+
+    for axis in range(DIMENSIONS):
+        store(work.latest_content, axis, 0.0)
+    for back in range(list_clicks(statistics.recent, user, -(2**31), catalogue.birth_day, work.latest)):
+        item = work.latest[back]
+        rows[catalogue.topic[item], 7] += 1 / LANES
+        for axis in range(DIMENSIONS):
+            work.latest_content[axis, back] = catalogue.content[item, axis]
+    for back in range(list_clicks(statistics.recent, user, day - 1, catalogue.birth_day, work.latest)):
+        rows[catalogue.topic[work.latest[back]], 15] += 1 / LANES

@@ -1,0 +1,87 @@
+"""The recommender's record of what it was asked, what it showed and what came of it."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs, filled, ints
+from simulator.core.batches import Candidates, Feedback, Requests
+from simulator.core.draws import below, mix
+from simulator.core.jit import kernel
+from simulator.core.public import Turnover
+from simulator.recommender.view import View
+
+PAIRS = 2
+"""Of each request's order, so many of the top tenth are logged, and as many of the bottom tenth."""
+
+
+class Examples(NamedTuple):
+    """Labelled items with their features as served, a row for each request. Any item may be EMPTY."""
+
+    users: Ints
+    items: Ints
+    features: Floats
+    labels: Floats
+
+
+class Page(NamedTuple):
+    """One batch of requests."""
+
+    requests: Requests
+    shown: Examples
+    """Labelled by clicks; the column is the position."""
+    feedback: Feedback
+    ranker_order: Examples | None
+    """Shown or not, labelled 1 for the ranker's top tenth and 0 for its bottom tenth."""
+
+
+class Log:
+    """Append-only. It keeps what the next training has yet to see."""
+
+    def __init__(self) -> None:
+        self.entries: deque[Page | Turnover] = deque()
+
+    def append(self, entry: Page | Turnover) -> None:
+        self.entries.append(entry)
+
+    def clear(self) -> None:
+        self.entries.clear()
+
+    def pages(self) -> Iterator[Page]:
+        return (entry for entry in self.entries if isinstance(entry, Page))
+
+    def examples(self, kind: str, view: View) -> list[Examples]:
+        """One kind of examples from every page, less those whose user's or item's slot has changed hands."""
+        found = []
+        for page in self.pages():
+            examples, day = getattr(page, kind), page.requests.day
+            if examples is not None and day < view.day:
+                stale = (view.catalogue.birth_day[examples.items] > day) | (
+                    view.audience.join_day[examples.users, None] > day
+                )
+                examples = examples._replace(items=np.where(stale, np.int32(EMPTY), examples.items))
+            if examples is not None:
+                found.append(examples)
+        return found
+
+
+def sample_ends(ordered: Candidates, keys: Longs) -> tuple[Ints, Floats]:
+    """Columns drawn from the top and the bottom tenth of each row, and their labels."""
+    columns = ints(len(keys), 2 * PAIRS, fill=EMPTY)
+    _sample_ends(ordered, keys, columns)
+    labels = np.zeros(columns.shape, np.float32)
+    labels[:, :PAIRS] = 1
+    return columns, labels
+
+
+@kernel
+def _sample_ends(ordered: Candidates, keys: Longs, columns: Ints) -> None:
+    for row in range(len(keys)):
+        count = filled(ordered.items[row])
+        tenth = (count + 9) // 10
+        if count > 1 and ordered.scores[row, 0] > ordered.scores[row, count - 1]:
+            for pair in range(PAIRS):
+                columns[row, pair] = below(mix(keys[row], 2 * pair), tenth)
+                columns[row, PAIRS + pair] = count - 1 - below(mix(keys[row], 2 * pair + 1), tenth)

@@ -1,0 +1,110 @@
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Bools, Floats, Ints, floats, ints
+from simulator.core.batches import Candidates
+from simulator.core.jit import kernel
+from simulator.core.recent import MEMORY, RecentClicks, list_clicks
+from simulator.core.registry import component
+from simulator.core.settings import setting
+from simulator.core.tables import ItemsPerItem, PerItem
+from simulator.core.topk import Selection, Ties, room, select_top, selection
+from simulator.recommender.log import Log
+from simulator.recommender.recall.lists import mark, top_up
+from simulator.recommender.recall.scan import build_index, nearest
+from simulator.recommender.roles import Channel, Learning
+from simulator.recommender.view import Batch, View
+
+_REFRESH_DAYS = 3
+"""A list is rebuilt at a click on its item, once it is this old."""
+
+
+class Neighbours(NamedTuple):
+    items: ItemsPerItem
+    similarity: PerItem[Floats]
+    fresh_for: PerItem[Ints]
+    """Trainings until the list is due to be rebuilt."""
+
+
+class _Working(NamedTuple):
+    triggers: Ints
+    hidden_in: Ints
+    """For each item, the last row that hid it."""
+    places: Ints
+    items: Ints
+    scores: Floats
+
+
+@component("i2i")
+class ItemToItem(Learning, Channel):
+    """Finds the neighbours, by content, of what the user clicked last. Random picks fill what is left."""
+
+    triggers: int = setting(8, "Latest clicks whose neighbours are looked up.", ge=1, le=MEMORY)
+    neighbours: int = setting(30, "Neighbours kept for each clicked item.", ge=1, le=500)
+
+    def blank(self, view: View) -> Neighbours:
+        return Neighbours(ints(0, self.neighbours), floats(0, self.neighbours), ints(0))
+
+    def shape(self) -> object:
+        return self.neighbours
+
+    def train(self, state: Neighbours, log: Log, view: View) -> None:
+        clicked = np.zeros(len(state.items), np.bool_)
+        for shown in log.examples("shown", view):
+            clicked[shown.items[(shown.labels > 0) & (shown.items != EMPTY)]] = True
+        state.fresh_for[:] -= 1
+        due = np.flatnonzero(clicked & (state.fresh_for <= 0)).astype(np.int32)
+        content, ids = view.catalogue.content, view.catalogue.id
+        ties = Ties(view.draws.keys("neighbour ties", ids[due], view.day), ids)
+        found = nearest(build_index(self.pool(view), content), content[due], due.reshape(-1, 1), self.neighbours, ties)
+        state.items[due], state.similarity[due], state.fresh_for[due] = *found, _REFRESH_DAYS
+
+    def prepare(self, state: Neighbours, view: View) -> tuple[Neighbours, Ints, Bools]:
+        return state, self.pool(view), self.where.items(view.catalogue, view.day)
+
+    def recall(self, model: tuple[Neighbours, Ints, Bools], batch: Batch) -> Candidates:
+        state, pool, allowed = model
+        view, most = batch.view, self.triggers * self.neighbours
+        work = _Working(
+            ints(self.triggers), ints(len(allowed), fill=-1), ints(len(allowed)), ints(most), floats(room(most))
+        )
+        found = Candidates.blank(len(batch.hidden), self.quota)
+        recent, users = view.statistics.recent, batch.requests.users
+        _recall(state, recent, view.catalogue.birth_day, allowed, users, batch.hidden, batch.ties, work, selection(most), found)
+        return top_up(found, pool, batch, "i2i top-up")
+
+
+@kernel
+def _recall(
+    state: Neighbours,
+    recent: RecentClicks,
+    birth_day: Ints,
+    allowed: Bools,
+    users: Ints,
+    hidden: Ints,
+    ties: Ties,
+    work: _Working,
+    selecting: Selection,
+    found: Candidates,
+) -> None:
+    """An item scores the sum of its similarities to the triggers that list it."""
+    for row in range(len(users)):
+        mark(work.hidden_in, hidden[row], row)
+        count = 0
+        for back in range(list_clicks(recent, users[row], -(2**31), birth_day, work.triggers)):
+            trigger = np.uint32(work.triggers[back])
+            for rank in range(state.items.shape[1]):
+                if state.items[trigger, rank] == EMPTY:
+                    continue
+                item = np.uint32(state.items[trigger, rank])
+                if work.hidden_in[item] == row or not allowed[item]:
+                    continue
+                place, similarity = np.uint32(work.places[item]), max(state.similarity[trigger, rank], np.float32(0))
+                if place < count and work.items[place] == item:
+                    work.scores[place] += similarity
+                else:
+                    work.places[item], work.items[count], work.scores[count] = count, item, similarity
+                    count += 1
+        key = ties.request_keys[row]
+        select_top(work.scores, work.items, count, key, ties.item_ids, selecting, found.items[row], found.scores[row])

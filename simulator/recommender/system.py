@@ -1,0 +1,90 @@
+"""A running recommender: its settings, what it knows, and what it has learned."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from simulator.core.arrays import ints
+from simulator.core.batches import Feedback, Requests
+from simulator.core.draws import Draws
+from simulator.core.public import Turnover, nobody, nothing
+from simulator.core.tables import Vacancies, reset
+from simulator.recommender.features import no_statistics
+from simulator.recommender.funnel import Proposal, propose
+from simulator.recommender.log import Examples, Log, Page
+from simulator.recommender.settings import SystemSettings
+from simulator.recommender.training import Learner
+from simulator.recommender.view import Batch, View
+
+
+class Recommender:
+    """Turnover, requests and feedback are all that it is ever told."""
+
+    def __init__(self, settings: SystemSettings, topics: int, ticks_per_day: int, draws: Draws) -> None:
+        self.log = Log()
+        self.learners: dict[str, Learner] = {}
+        self._ticks_per_day, self._draws = ticks_per_day, draws
+        self._audience, self._catalogue, self._statistics = nobody(), nothing(), no_statistics(topics)
+        self._view: View | None = None
+        self._models: dict[str, Any] = {}
+        self._days_untrained = 0
+        self.deploy(settings, 0)
+
+    def deploy(self, settings: SystemSettings, tick: int) -> None:
+        self.settings, self._view = settings, None
+        slots = Vacancies(ints(0), ints(0), len(self._audience.id), len(self._catalogue.id))
+        before, self.learners = self.learners, {}
+        for path, stage in settings.stages().items():
+            carried = path in before and before[path].carries_over_to(stage)
+            self.learners[path] = before[path] if carried else Learner.start(stage, self._look(tick), slots)
+            self.learners[path].stage = stage
+
+    def publish(self, tick: int) -> None:
+        self._view = None
+        for learner in self.learners.values():
+            learner.publish(tick)
+
+    def turn_over(self, turnover: Turnover) -> None:
+        self._view = None
+        self.log.append(turnover)
+        self._audience, self._catalogue = turnover.applied(self._audience, self._catalogue)
+        self._statistics = reset(self._statistics, turnover.vacancies)
+        self._statistics.fade(self.settings.features)
+        for learner in self.learners.values():
+            learner.forget(turnover.vacancies)
+
+    def serve(self, requests: Requests) -> Proposal:
+        view, settings = self._look(requests.tick), self.settings
+
+        def model(path: str) -> Any:
+            if path not in self._models:
+                self._models[path] = self.learners[path].stage.prepare(self.learners[path].published, view)
+            return self._models[path]
+
+        return propose(settings, model, Batch(view, requests, settings.slate_size, settings.hide_clicked_days))
+
+    def observe(self, requests: Requests, proposal: Proposal, feedback: Feedback) -> None:
+        slates = proposal.served.slates
+        shown = Examples(requests.users, slates, proposal.features, feedback.clicks.astype(np.float32))
+        self.log.append(Page(requests, shown, feedback, proposal.ranker_order))
+        self._statistics.count(self.settings.features, self._catalogue, requests, slates, feedback.clicks)
+
+    def end_day(self, tick: int) -> None:
+        """Trains, if training is due."""
+        training = self.settings.training
+        self._days_untrained += 1
+        if self._days_untrained < training.every_days:
+            return
+        serve_from = tick + 1 + math.ceil(training.publish_after_days * self._ticks_per_day)
+        for learner in self.learners.values() if training.enabled else ():
+            learner.train(self.log, self._look(tick), serve_from)
+        self.log.clear()
+        self._days_untrained = 0
+
+    def _look(self, tick: int) -> View:
+        if self._view is None or self._view.tick != tick:
+            day, features = tick // self._ticks_per_day, self.settings.features
+            self._view = View(day, tick, self._audience, self._catalogue, self._statistics, features, self._draws)
+            self._models = {}
+        return self._view

@@ -1,0 +1,43 @@
+"""What each component has learned, and the snapshots of it that serve."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+from simulator.core.tables import Vacancies, reset
+from simulator.recommender.log import Log
+from simulator.recommender.roles import Stage
+from simulator.recommender.view import View
+
+
+@dataclass
+class Learner:
+    stage: Stage
+    learning: Any
+    published: Any
+    waiting: list[tuple[int, Any]] = field(default_factory=list)
+    """Trained snapshots, each with the tick from which it serves."""
+
+    @classmethod
+    def start(cls, stage: Stage, view: View, slots: Vacancies) -> "Learner":
+        state = reset(stage.blank(view), slots)
+        return cls(stage, state, deepcopy(state))
+
+    def carries_over_to(self, stage: Stage) -> bool:
+        return type(stage) is type(self.stage) and stage.shape() == self.stage.shape()
+
+    def train(self, log: Log, view: View, serve_from: int) -> None:
+        if self.stage.trains():
+            self.stage.train(self.learning, log, view)
+            self.waiting.append((serve_from, deepcopy(self.learning)))
+
+    def publish(self, tick: int) -> None:
+        # The newest wins even if a shortened delay made it due before an older one.
+        due = [place for place, (serve_from, _) in enumerate(self.waiting) if serve_from <= tick]
+        if due:
+            self.published = self.waiting[due[-1]][1]
+            del self.waiting[: due[-1] + 1]
+
+    def forget(self, vacancies: Vacancies) -> None:
+        self.learning, self.published = reset(self.learning, vacancies), reset(self.published, vacancies)
+        self.waiting = [(serve_from, reset(state, vacancies)) for serve_from, state in self.waiting]

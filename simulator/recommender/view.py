@@ -1,0 +1,75 @@
+"""What a component is given to look at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from simulator.core.arrays import Floats, Ints, Longs, ints
+from simulator.core.batches import Requests
+from simulator.core.draws import Draws
+from simulator.core.jit import kernel
+from simulator.core.public import Audience, Catalogue
+from simulator.core.recent import MEMORY, RecentClicks, list_spent
+from simulator.core.topk import Ties
+from simulator.recommender.features import FeatureSettings, Statistics, item_features, pair_features
+
+
+@dataclass(frozen=True)
+class View:
+    """All that the recommender knows in one tick."""
+
+    day: int
+    tick: int
+    audience: Audience
+    catalogue: Catalogue
+    statistics: Statistics
+    feature_settings: FeatureSettings
+    draws: Draws
+
+    @property
+    def topics(self) -> int:
+        return int(self.statistics.user_topic.shape[1])
+
+    @cached_property
+    def item_features(self) -> Floats:
+        """They hold for the tick. A user's own features follow every page."""
+        return item_features(self.statistics, self.feature_settings, self.catalogue, self.day)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The requests being served."""
+
+    view: View
+    requests: Requests
+    slate_size: int
+    hide_clicked_days: int
+
+    def keys(self, purpose: str) -> Longs:
+        """A key for each request."""
+        requests = self.requests
+        return self.view.draws.keys(purpose, self.view.audience.id[requests.users], requests.tick, requests.page)
+
+    @cached_property
+    def ties(self) -> Ties:
+        return Ties(self.keys("ties"), self.view.catalogue.id)
+
+    @cached_property
+    def hidden(self) -> Ints:
+        """For each request, the items that must not be shown: clicked lately, or on an earlier page."""
+        view, requests = self.view, self.requests
+        hidden = ints(len(requests.users), MEMORY + requests.earlier.shape[1], fill=-1)
+        since = requests.day + 1 - self.hide_clicked_days
+        _list_hidden(view.statistics.recent, requests, since, view.catalogue.birth_day, hidden)
+        return hidden
+
+    def features(self, items: Ints) -> Floats:
+        view = self.view
+        return pair_features(
+            view.statistics, view.feature_settings, view.audience, view.catalogue, view.item_features, self.requests, items
+        )
+
+
+@kernel
+def _list_hidden(recent: RecentClicks, requests: Requests, since_day: int, birth_day: Ints, hidden: Ints) -> None:
+    for row in range(len(hidden)):
+        list_spent(recent, requests.users[row], since_day, birth_day, requests.earlier[row], hidden[row])

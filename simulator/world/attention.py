@@ -1,0 +1,28 @@
+"""The role of a click model."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import ClassVar
+
+from simulator.core.arrays import Bools, Doubles
+from simulator.core.registry import Component
+
+Luck = Callable[[str], Doubles]
+"""For a purpose, a uniform draw for each slot, keyed by user, item, tick and page."""
+
+
+class ClickModel(Component):
+    """Turns the attraction of each slot into clicks.
+
+    The oracle relies on one property: a slate is worth most with its most attractive items first.
+    """
+
+    role: ClassVar[str] = "click model"
+
+    @abstractmethod
+    def click_chances(self, attraction: Doubles) -> Doubles:
+        """The exact chance of a click at each position, which is the last axis."""
+
+    @abstractmethod
+    def clicks(self, attraction: Doubles, luck: Luck) -> Bools:
+        """The clicks that happen."""

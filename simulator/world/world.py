@@ -1,0 +1,89 @@
+"""The world as the engine drives it: a day begins, users visit, and they respond to slates."""
+
+import numpy as np
+
+from simulator.core.arrays import Bools, Doubles, Ints, ints, slots_of
+from simulator.core.batches import MAX_SLATE, Feedback, Requests, Served
+from simulator.core.draws import Draws, uniform_pairs
+from simulator.core.public import Turnover
+from simulator.world.attraction import Scene, slate_attraction
+from simulator.world.habits import absorb, rates_of
+from simulator.world.items import appeal_on
+from simulator.world.oracle import Values, appraise
+from simulator.world.population import Population
+from simulator.world.settings import WorldSettings
+from simulator.world.shelves import shelve
+
+_PAR_SLATES, _PAR_SIZE = 20_000, 10
+
+
+class World:
+    def __init__(self, settings: WorldSettings, makeup: Draws, luck: Draws) -> None:
+        """`makeup` draws who and what there is; `luck` draws what they happen to do."""
+        self.settings, self._makeup, self._luck = settings, makeup, luck
+        self.population = Population(settings, makeup, luck)
+        self.par = 0.0
+        """Clicks that a random slate got when the world began: the unit of satisfaction."""
+
+    def begin_day(self, day: int) -> Turnover:
+        settings, population = self.settings, self.population
+        turnover = population.turn_over(day, settings)
+        users, catalogue = population.users, population.catalogue
+        np.power(users.appetite, (1 - settings.fatigue.recovery) * settings.fatigue.enabled, out=users.appetite)
+        self.scene = Scene(
+            users=users,
+            recent=population.recent,
+            vector=population.items.vector,
+            appeal=appeal_on(day, catalogue, population.items, population.topics, settings.attraction),
+            format=catalogue.format,
+            topic=catalogue.topic,
+            birth_day=catalogue.birth_day,
+            match=settings.attraction.match,
+            repeat_after_days=settings.attraction.repeat_after_days,
+            satiation=(settings.satiation.keep if settings.satiation.enabled else 1.0) ** np.arange(MAX_SLATE + 1),
+        )
+        self._shelves = shelve(self.scene, catalogue.live, population.topics)
+        self.par = self.par or self._measure_par(day)
+        self._rates = rates_of(settings, self.par)
+        return turnover
+
+    def visitors(self, tick: int) -> Ints:
+        """The users who come in this tick, in the order that they arrive."""
+        users, ids = self.population.users, self.population.audience.id
+        active = slots_of(users.active)
+        wish = self.settings.visits.per_day / self.settings.ticks_per_day * users.activity[active]
+        coming = self._luck.uniform("visit", ids[active], tick) < -np.expm1(-wish * self._keenness(active))
+        return self._luck.shuffled("arrival", active[coming], ids, tick)
+
+    def respond(self, requests: Requests, served: Served) -> tuple[Feedback, Values]:
+        catalogue, slates = self.population.catalogue, served.slates
+        user_ids, item_ids = self.population.audience.id[requests.users], catalogue.id[slates]
+
+        def luck(purpose: str) -> Doubles:
+            return uniform_pairs(self._luck.keys(purpose, user_ids, requests.tick, requests.page), item_ids)
+
+        values, attraction = appraise(self.scene, self._shelves, self.settings.clicks, requests, served)
+        clicks = self.settings.clicks.clicks(attraction, luck)
+        watched = np.zeros(slates.shape, np.float32)
+        watched[clicks] = catalogue.seconds[slates[clicks]] * luck("watch")[clicks] ** (1 - attraction[clicks])
+        absorb(self.scene, self._rates, requests, slates, clicks)
+        return Feedback(clicks, watched), values
+
+    def turns_page(self, requests: Requests) -> Bools:
+        visits, ids = self.settings.visits, self.population.audience.id[requests.users]
+        chance = visits.next_page * self._keenness(requests.users) * (requests.page + 1 < visits.max_pages)
+        return self._luck.uniform("next page", ids, requests.tick, requests.page) < chance
+
+    def _keenness(self, users: Ints) -> Doubles:
+        """1 for a user who is as satisfied as a newcomer, and less below that."""
+        lacking = np.maximum(1 - self.population.users.satisfaction[users] / self.settings.satisfaction.start, 0)
+        return np.asarray(1 - self.settings.visits.satisfaction_effect * lacking, np.float64)
+
+    def _measure_par(self, day: int) -> float:
+        """Without satiation, so that an arm that switches it off keeps the same scale."""
+        draws = self._makeup.uniforms("par", np.arange(_PAR_SLATES), 1 + _PAR_SIZE)
+        users = (draws[:, 0] * self.settings.users.count).astype(np.int32)
+        slates = (draws[:, 1:] * self.settings.items.count).astype(np.int32)
+        scene = self.scene._replace(satiation=np.ones(_PAR_SIZE))
+        attraction = slate_attraction(scene, Requests(day, 0, 0, users, ints(_PAR_SLATES, 0)), slates)
+        return max(float(self.settings.clicks.click_chances(attraction).sum(axis=1).mean()), 1e-9)

@@ -6,7 +6,7 @@ item side = content + the topic's vector + the item's own.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from simulator.core.settings import setting
 from simulator.core.tables import PerItem, PerUser
 from simulator.recommender.features import FEATURES
 from simulator.recommender.log import Examples
-from simulator.recommender.losses import gradients
+from simulator.recommender.losses import POINTWISE, gradients
 from simulator.recommender.roles import Learning
 from simulator.recommender.view import View
 
@@ -30,8 +30,9 @@ _SUMS = [_VECTOR_SUM, BIAS + 1, TASTE + 1]
 _SUM_KEPT = 0.95
 """Adagrad's sums fade at each training, so that a model keeps up with a world that moves."""
 
-import os
-_T = np.array([float(x) for x in os.environ.get("TUNE", "1,0.3,0.3,0.3,0.2,0.5,0.6,0.3,1,0.0").split(",")])
+# Steps as shares of the learning rate. A row that few examples touch needs the longer ones.
+_USER_STEP, _ITEM_STEP, _SHARED_STEP = 1.0, 0.2, 0.2
+_ITEM_BIAS_STEP, _TASTE_STEP, _WEIGHT_STEP = 0.8, 0.6, 0.4
 
 
 class Embeddings(NamedTuple):
@@ -77,7 +78,7 @@ class EmbeddingModel(Learning):
         mask = (np.arange(len(FEATURES)) < features).astype(np.float32)
         work = floats(2, MAX_SLATE)
         for batch in examples * self.epochs:
-            _fit(state, view.audience, view.catalogue, batch, loss, mask, self.learning_rate, work, _T)
+            _fit(state, view.audience, view.catalogue, batch, loss, mask, self.learning_rate, work)
 
 
 def sides(state: Embeddings, view: View, item_features: bool) -> Sides:
@@ -142,7 +143,6 @@ def _fit(
     mask: Floats,
     rate: float,
     work: Floats,
-    t: Any,
 ) -> None:
     odds, slopes = work[0], work[1]
     for row in range(len(examples.users)):
@@ -157,7 +157,7 @@ def _fit(
                     + state.topics[catalogue.topic[item], BIAS]
                     + state.users[user, TASTE] * catalogue.format[item]
                     + state.users[user, BIAS]
-                    + (state.positions[column, 0] if loss == 0 else 0.0)
+                    + (state.positions[column, 0] if loss == POINTWISE else 0.0)
                 )
         gradients(loss, items, odds, examples.labels[row], slopes)
 
@@ -170,30 +170,30 @@ def _fit(
             weight_slope += load(examples.features, (row, column)) * slope
             taste_slope += catalogue.format[item] * slope
             bias_slope += slope
-            _step_vector(state.items, item, query * slope, rate * t[1], t[8])
-            _step_vector(state.topics, catalogue.topic[item], query * slope, rate * t[2], t[8])
-            _step(state.items, item, BIAS, slope, rate * t[5], t[8])
-            _step(state.topics, catalogue.topic[item], BIAS, slope, rate * t[4], t[8])
-            if loss == 0:
-                _step(state.positions, column, 0, slope, rate * 0.3, t[8])
-        _step_vector(state.users, user, query_slope + load(state.users, user) * t[9], rate * t[0], t[8])
+            _step_vector(state.items, item, query * slope, rate * _ITEM_STEP)
+            _step_vector(state.topics, catalogue.topic[item], query * slope, rate * _SHARED_STEP)
+            _step(state.items, item, BIAS, slope, rate * _ITEM_BIAS_STEP)
+            _step(state.topics, catalogue.topic[item], BIAS, slope, rate * _SHARED_STEP)
+            if loss == POINTWISE:
+                _step(state.positions, column, 0, slope, rate * _WEIGHT_STEP)
+        _step_vector(state.users, user, query_slope, rate * _USER_STEP)
         for tag in range(audience.tags.shape[1]):
-            _step_vector(state.tags, audience.tags[user, tag], query_slope, rate * t[3], t[8])
-        _step(state.users, user, TASTE, taste_slope, rate * t[6], t[8])
-        _step(state.users, user, BIAS, bias_slope, rate * t[7], t[8])
+            _step_vector(state.tags, audience.tags[user, tag], query_slope, rate * _SHARED_STEP)
+        _step(state.users, user, TASTE, taste_slope, rate * _TASTE_STEP)
+        _step(state.users, user, BIAS, bias_slope, rate * _SHARED_STEP)
         weight_slope *= load(mask, 0)
         sums = load(state.weights, 1) + weight_slope * weight_slope
         store(state.weights, 1, sums)
-        store(state.weights, 0, weights - weight_slope * (rate * t[4]) / sqrt(sums + 1.0))
+        store(state.weights, 0, weights - weight_slope * (rate * _WEIGHT_STEP) / sqrt(sums + 1.0))
 
 
 @helper
-def _step_vector(table: Floats, row: int, slope: Lanes, rate: float, damping: float) -> None:
+def _step_vector(table: Floats, row: int, slope: Lanes, rate: float) -> None:
     table[row, _VECTOR_SUM] += total(slope * slope)
-    store(table, row, load(table, row) - slope * (rate / math.sqrt(table[row, _VECTOR_SUM] + np.float32(damping))))
+    store(table, row, load(table, row) - slope * (rate / math.sqrt(table[row, _VECTOR_SUM] + np.float32(1))))
 
 
 @helper
-def _step(table: Floats, row: int, column: int, slope: float, rate: float, damping: float) -> None:
+def _step(table: Floats, row: int, column: int, slope: float, rate: float) -> None:
     table[row, column + 1] += slope * slope
-    table[row, column] -= rate * slope / math.sqrt(table[row, column + 1] + np.float32(damping))
+    table[row, column] -= rate * slope / math.sqrt(table[row, column + 1] + np.float32(1))

@@ -44,7 +44,7 @@ _PRIOR_CTR, _PRIOR_EXPOSURES = 0.05, 20.0
 class FeatureSettings(Settings):
     """Statistics, counted as feedback arrives."""
 
-    item_prior: float = setting(6.0, "Clicks' worth of belief that an item is average.", gt=0, le=1e6)
+    item_prior: float = setting(4.0, "Clicks' worth of belief that an item is average.", gt=0, le=1e6)
     user_prior: float = setting(2.0, "The same for a user with a topic or a format.", gt=0, le=1e6)
     half_life_days: float = setting(30.0, "Days in which old counts lose half their weight.", ge=0.1, le=1e6)
     adjust_for_position: bool = setting(True, "Expects of each exposure the logged CTR of its position.")

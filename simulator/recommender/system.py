@@ -37,7 +37,7 @@ class Recommender:
         before, self.learners = self.learners, {}
         for path, stage in settings.stages().items():
             carried = path in before and before[path].carries_over_to(stage)
-            self.learners[path] = before[path] if carried else Learner.start(stage, self._look(tick), slots)
+            self.learners[path] = before[path] if carried else Learner.start(stage, self.view(tick), slots)
             self.learners[path].stage = stage
 
     def publish(self, tick: int) -> None:
@@ -55,7 +55,7 @@ class Recommender:
             learner.forget(turnover.vacancies)
 
     def serve(self, requests: Requests) -> Proposal:
-        view, settings = self._look(requests.tick), self.settings
+        view, settings = self.view(requests.tick), self.settings
 
         def model(path: str) -> Any:
             if path not in self._models:
@@ -78,11 +78,11 @@ class Recommender:
             return
         serve_from = tick + 1 + math.ceil(training.publish_after_days * self._ticks_per_day)
         for learner in self.learners.values() if training.enabled else ():
-            learner.train(self.log, self._look(tick), serve_from)
+            learner.train(self.log, self.view(tick), serve_from)
         self.log.clear()
         self._days_untrained = 0
 
-    def _look(self, tick: int) -> View:
+    def view(self, tick: int) -> View:
         if self._view is None or self._view.tick != tick:
             day, features = tick // self._ticks_per_day, self.settings.features
             self._view = View(day, tick, self._audience, self._catalogue, self._statistics, features, self._draws)

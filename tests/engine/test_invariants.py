@@ -1,0 +1,115 @@
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from worlds import job, metrics, only, present, rate, scenarios, watch
+
+from simulator.core.draws import Draws
+from simulator.core.public import Turnover
+from simulator.engine.simulation import Simulation
+from simulator.metrics.regret import STAGES
+from simulator.recommender.system import Recommender
+
+
+@given(scenarios)
+def test_slates_are_valid_and_each_stage_returns_only_what_it_was_given(scenario):
+    clicked = defaultdict(list)
+    for page in watch(job(scenario))[1]:
+        assert len(set(page.user_ids)) == len(page.user_ids)
+        for row, user in enumerate(page.user_ids):
+            stages = [stage[row] for stage in (page.served.slates, page.served.ranked, page.served.recalled)]
+            slate, ranked, recalled = map(present, stages)
+            for stage in stages:
+                assert len(set(present(stage))) == len(present(stage))
+                assert list(stage[: len(present(stage))]) == present(stage)
+            assert set(slate) <= set(ranked) <= set(recalled) <= set(np.flatnonzero(page.live))
+            assert len(slate) == min(scenario["system.slate_size"], len(ranked))
+            assert not set(recalled) & set(page.requests.earlier[row])
+            assert not set(page.item_ids[recalled]) & set(clicked[user][-64:])
+            assert not page.feedback.clicks[row, len(slate) :].any()
+            clicked[user] += list(page.item_ids[stages[0][page.feedback.clicks[row]]])
+
+
+@given(scenarios)
+def test_exposures_and_clicks_add_up_across_log_and_metrics(scenario):
+    segments = {name: {"items": {"format": name}} for name in ("short", "long")}
+    segments |= {name: {"users": {"activity": name}} for name in ("light", "heavy")}
+    simulation, _ = watch(job(scenario | {"system.training.every_days": 9, "segments": segments}))
+    tables, logged = simulation.tables(), [page.shown for page in simulation.recommender.log.pages()]
+    table = pd.DataFrame(tables.metrics)
+    totals = table.groupby(["metric", "segment"]).value.sum()
+    shares = table[table.metric.str.startswith("channel_share") & (table.segment == "all")]
+    for metric, count in (
+        ("exposures", sum((shown.items >= 0).sum() for shown in logged)),
+        ("clicks", sum(shown.labels.sum() for shown in logged)),
+    ):
+        total = totals[metric]
+        assert count == total["all"] == total["short"] + total["long"] == total["light"] + total["heavy"]
+        assert count == tables.items[metric].sum()
+    assert shares.numerator.sum() == totals["exposures", "all"]
+    assert totals["requests", "all"] == sum(len(shown.users) for shown in logged)
+
+
+@given(scenarios)
+def test_the_four_regrets_add_up_and_only_policy_can_be_negative(scenario):
+    simulation, pages = watch(job(scenario))
+    for values in (page.values for page in pages):
+        assert (np.diff(values[:4], axis=0) <= 1e-12).all()
+        assert (values.live >= values.shown - 1e-12).all()
+    totals = pd.DataFrame(simulation.tables().metrics).groupby("metric").numerator.sum()
+    assert totals["regret"] == pytest.approx(totals[list(STAGES)].sum())
+    assert totals["regret"] == pytest.approx(sum((page.values.live - page.values.shown).sum() for page in pages))
+
+
+@given(scenarios)
+def test_a_recommender_replayed_from_its_log_with_no_world_makes_the_same_choices(scenario):
+    the_job = job(scenario, days=4)
+    simulation, entries = Simulation(the_job), []
+    log, setup = simulation.recommender.log, the_job.timeline[0]
+    append = log.append
+    log.append = lambda entry: (entries.append(entry), append(entry))
+    simulation.run(0, 4)
+
+    per_day = setup.world.ticks_per_day
+    replay = Recommender(setup.system, setup.world.topics.count, per_day, Draws(the_job.seed, 0))
+    for tick in range(4 * per_day):
+        replay.publish(tick)
+        for entry in entries:
+            if isinstance(entry, Turnover):
+                if entry.day * per_day == tick:
+                    replay.turn_over(entry)
+            elif entry.requests.tick == tick:
+                proposal = replay.serve(entry.requests)
+                assert np.array_equal(proposal.served.slates, entry.shown.items)
+                replay.observe(entry.requests, proposal, entry.feedback)
+        if (tick + 1) % per_day == 0:
+            replay.end_day(tick)
+
+
+@given(scenarios)
+def test_a_segment_changes_no_other_number(scenario):
+    split = metrics(scenario | {"segments": {"new": {"users": {"tenure_days": [0, 1]}}}})
+    pd.testing.assert_frame_equal(split[split.segment == "all"].reset_index(drop=True), metrics(scenario))
+
+
+@pytest.mark.parametrize("channels", [only("two_tower", where={"topics": [150]}), only("hot", enabled=False)])
+def test_with_nothing_found_slates_are_empty_and_all_regret_is_recalls(channels):
+    table = metrics(channels)
+    assert rate(table, "requests") > 0 == rate(table, "exposures")
+    assert rate(table, "regret") == rate(table, "regret_recall") > 0
+
+
+def test_a_catalogue_smaller_than_the_slate_gives_short_slates():
+    first = watch(job(items=4))[1][0].served.slates
+    assert np.array_equal(np.sort(first[:, :4]), np.tile(np.arange(4), (len(first), 1)))
+    assert (first[:, 4:] == -1).all()
+
+
+def test_with_every_user_gone_they_still_count_per_user():
+    table = metrics({"world.churn.base": 1, "world.newcomers.enabled": False})
+    last = table[table.day == 2].set_index("metric")
+    assert last.value["active_users"] == last.value["requests"] == last.value["clicks_per_user"] == 0
+    assert last.denominator["clicks_per_user"] == 30
+    assert np.isnan(last.value["ctr"])

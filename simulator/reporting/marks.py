@@ -30,8 +30,11 @@ def band(axes: Axes, x: Iterable[float], curve: pd.DataFrame, look: Look, label:
     step = max(len(points) // MARKERS_A_LINE, 1)
     first = 3 * len(axes.lines) % step  # Staggered, so that lines that coincide all show.
     edge = 0 if len(points) > 1 else 12  # The band of a single day has no width of its own.
-    axes.fill_between(points, curve["low"], curve["high"], color=look.colour, alpha=0.12, linewidth=edge)
     axes.plot(points, curve["mean"].to_numpy(), label=label, markevery=(first, step), **look.line())
+    of_lines = axes.dataLim.frozen()
+    axes.fill_between(points, curve["low"], curve["high"], color=look.colour, alpha=0.1, linewidth=edge)
+    axes.dataLim.set(of_lines)  # The bands of two or three replicates are wide enough to flatten the lines.
+    axes.set_ymargin(0.1)
 
 
 def day_axis(axes: Axes, run: Run, arm: str | None = None) -> None:

@@ -24,9 +24,9 @@ def number(value: float, percent: bool = False, signed: bool = False, points: bo
 
 
 def bounds(interval: Interval, percent: bool = False, signed: bool = False) -> str:
-    """Empty when there is no interval, as with one replicate."""
+    """One replicate gives none, and nor does a relative change from a baseline that may be zero."""
     if not interval.bounded:
-        return ""
+        return "no bounds" if math.isfinite(interval.mean) else ""
     low, high = (number(bound, percent, signed) for bound in (interval.low, interval.high))
     return f"{low.removesuffix('%')} to {high}"
 

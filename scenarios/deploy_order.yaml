@@ -1,11 +1,21 @@
 title: Does the order in which recall channels ship matter?
+notes:
+  - >-
+    Three recall channels are to ship, 15 days apart. A finds only short videos, B only long ones, and C has
+    no leaning. Arm abc ships A, B, C and arm cba ships C, B, A. From day 30 both run the very same system.
+  - >-
+    The expectation: under A alone the fans of long video leave, so B launches to an audience that is gone
+    and looks like a failure. The table of launches shows what B's launch looked like in each arm.
+  - >-
+    Any gap rests on how strongly users care about format, which is an assumption (world.users.taste_spread).
+    The mild_taste arms cut it from 1 to 0.3. The no_churn arms let nobody leave.
 days: 60
 replicates: 6
 seed: 1
 
 world:
-  users: {count: 1500}
-  items: {count: 1500}
+  users: {count: 1000}
+  items: {count: 1000}
 
 system:
   slate_size: 10

@@ -31,8 +31,12 @@ def metrics(changes=None, **size):
 
 
 def rate(table, metric, days=(0, 10**6), segment="all"):
-    rows = table[(table.metric == metric) & (table.segment == segment) & table.day.between(days[0], days[1] - 1)]
-    return rows.value.mean() if rows.denominator.isna().all() else rows.numerator.sum() / rows.denominator.sum()
+    rows = table[
+        (table.metric == metric) & (table.segment == segment) & table.day.between(days[0], days[1] - 1)
+    ]
+    return (
+        rows.value.mean() if rows.denominator.isna().all() else rows.numerator.sum() / rows.denominator.sum()
+    )
 
 
 def watch(the_job, before=None):
@@ -84,7 +88,9 @@ def _stage(role, **settings):
     return st.fixed_dictionaries({"use": uses, **settings})
 
 
-_wheres = st.sampled_from([{}, {}, {"format": "long"}, {"topics": [0, 2]}, {"topics": [150]}, {"age_days": [0, 3]}])
+_wheres = st.sampled_from(
+    [{}, {}, {"format": "long"}, {"topics": [0, 2]}, {"topics": [150]}, {"age_days": [0, 3]}]
+)
 
 scenarios = st.fixed_dictionaries(
     {

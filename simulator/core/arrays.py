@@ -1,6 +1,8 @@
 """Array types, and the few numeric helpers that every layer needs."""
 
 import math
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,11 @@ Bools = NDArray[np.bool_]
 
 EMPTY = -1
 """Stands where a row has no item. Rows fill from the left."""
+
+single: Callable[[Any], float] = cast(Any, np.float32)
+"""In a kernel, keeps arithmetic in float32."""
+unsigned: Callable[[Any], int] = cast(Any, np.uint32)
+"""In a kernel, spares an index the check for a negative value."""
 
 
 def floats(*shape: int) -> Floats:
@@ -44,4 +51,4 @@ def filled(row: Ints) -> int:
 
 @helper
 def sigmoid(log_odds: float) -> float:
-    return 1.0 / (1.0 + math.exp(np.float32(-log_odds)))
+    return single(1) / (single(1) + math.exp(single(-log_odds)))

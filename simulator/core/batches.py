@@ -48,12 +48,4 @@ class Served(NamedTuple):
     """Those that passed pre-rank, in the ranker's order."""
     slates: Ints
     sources: Ints
-    """For each slot, an index into `source_names`, or EMPTY."""
-    source_names: tuple[str, ...]
-
-
-def first_columns(items: Ints, width: int) -> Ints:
-    """The first `width` items of each row, padded if there are fewer."""
-    cut = ints(len(items), width, fill=EMPTY)
-    cut[:, : items.shape[1]] = items[:, :width]
-    return cut
+    """For each slot, a bit for each of the system's sources that found its item."""

@@ -61,7 +61,7 @@ class Draws:
 
     def normals(self, purpose: str, entities: Entities, width: int, *counters: int) -> Doubles:
         pairs = self.uniforms(purpose, entities, 2 * width, *counters)
-        return np.sqrt(-2 * np.log(pairs[:, ::2])) * np.cos(2 * np.pi * pairs[:, 1::2])
+        return np.asarray(np.sqrt(-2 * np.log(pairs[:, ::2])) * np.cos(2 * np.pi * pairs[:, 1::2]))
 
     def shuffled(self, purpose: str, slots: Ints, ids: Longs, *counters: int) -> Ints:
         """The slots in a random order that depends on their ids alone."""
@@ -77,7 +77,9 @@ def uniform_pairs(keys: Longs, others: Longs) -> Doubles:
 
 @lru_cache(maxsize=1024)
 def _hash(*parts: object) -> int:
-    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest(), "little", signed=True)
+    return int.from_bytes(
+        hashlib.blake2b(repr(parts).encode(), digest_size=8).digest(), "little", signed=True
+    )
 
 
 @kernel

@@ -42,7 +42,9 @@ def _cache_folder(module: str) -> Path | None:
     """A folder named by all the source that a module can reach. Numba itself checks only the one file."""
     reached = [module]
     for name in reached:
-        reached += sorted(set(re.findall(r"^from (simulator\.[\w.]+) import", _source(name), re.M)) - {*reached})
+        reached += sorted(
+            set(re.findall(r"^from (simulator\.[\w.]+) import", _source(name), re.M)) - {*reached}
+        )
     digest = hashlib.sha256("".join(map(_source, reached)).encode()).hexdigest()[:16]
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("funnelsim")
     folder = Path(root, f"{module}-{digest}")

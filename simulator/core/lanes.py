@@ -40,7 +40,9 @@ register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 
 def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), len(picks)), picks))
+    return builder.shuffle_vector(
+        vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), len(picks)), picks)
+    )
 
 
 def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
@@ -100,7 +102,9 @@ def _fold(combine: Callable[..., Any]) -> Any:
 
 
 def _sqrt(builder: Any, a: Any) -> Any:
-    root = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_FLOATS, [_FLOATS]), "llvm.sqrt.v16f32")
+    root = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(_FLOATS, [_FLOATS]), "llvm.sqrt.v16f32"
+    )
     return builder.call(root, [a])
 
 
@@ -141,7 +145,9 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     index = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
     index += [context.get_constant(types.intp, 0)] * (array_type.ndim - len(index))
     array = context.make_array(array_type)(context, builder, values[0])
-    return builder.bitcast(cgutils.get_item_pointer(context, builder, array_type, array, index), _FLOATS.as_pointer())
+    return builder.bitcast(
+        cgutils.get_item_pointer(context, builder, array_type, array, index), _FLOATS.as_pointer()
+    )
 
 
 def _holds_lanes(array: Any) -> bool:
@@ -185,7 +191,9 @@ def log(positive: Lanes) -> Lanes:
     mantissa = _mantissa_of(positive)
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     square = ratio * ratio
-    series = 2.0 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7 + square * (2 / 9 + square * (2 / 11)))))
+    series = 2.0 + square * (
+        2 / 3 + square * (2 / 5 + square * (2 / 7 + square * (2 / 9 + square * (2 / 11))))
+    )
     return (_exponent_of(positive) - 127.0) * 0.6931471805599453 + ratio * series  # type: ignore[no-any-return]
 
 

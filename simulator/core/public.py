@@ -40,7 +40,13 @@ def nobody() -> Audience:
 
 def nothing() -> Catalogue:
     return Catalogue(
-        np.zeros(0, np.int64), np.zeros(0, np.bool_), ints(0), ints(0), floats(0), floats(0), floats(0, DIMENSIONS)
+        np.zeros(0, np.int64),
+        np.zeros(0, np.bool_),
+        ints(0),
+        ints(0),
+        floats(0),
+        floats(0),
+        floats(0, DIMENSIONS),
     )
 
 

@@ -45,7 +45,9 @@ def list_clicks(recent: RecentClicks, user: int, since_day: int, birth_day: Ints
 
 
 @helper
-def list_spent(recent: RecentClicks, user: int, since_day: int, birth_day: Ints, earlier: Ints, found: Ints) -> int:
+def list_spent(
+    recent: RecentClicks, user: int, since_day: int, birth_day: Ints, earlier: Ints, found: Ints
+) -> int:
     """Writes the items that a user is done with for now: clicked lately, or shown earlier in this visit."""
     count = list_clicks(recent, user, since_day, birth_day, found)
     for column in range(len(earlier)):

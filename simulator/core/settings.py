@@ -31,7 +31,9 @@ class Settings(BaseModel):
         return data
 
 
-def setting(default: Any, description: str, plausible: tuple[float, float] | None = None, **limits: Any) -> Any:
+def setting(
+    default: Any, description: str, plausible: tuple[float, float] | None = None, **limits: Any
+) -> Any:
     """A documented setting. `plausible` is the range in which real platforms are likely to lie."""
     extra: dict[str, Any] = {"plausible": list(plausible)} if plausible else {}
     return Field(default, description=description, json_schema_extra=extra, **limits)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, Longs, filled, floats, ints
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs, filled, floats, ints, single, unsigned
 from simulator.core.batches import Candidates
 from simulator.core.draws import mix
 from simulator.core.jit import helper, kernel
@@ -75,7 +75,14 @@ def best_first(candidates: Candidates, ties: Ties) -> tuple[Candidates, Ints]:
 
 @helper
 def select_top(
-    scores: Floats, items: Ints, count: int, key: int, item_ids: Longs, work: Selection, best: Ints, best_scores: Floats
+    scores: Floats,
+    items: Ints,
+    count: int,
+    key: int,
+    item_ids: Longs,
+    work: Selection,
+    best: Ints,
+    best_scores: Floats,
 ) -> int:
     """Fills `best` from the first `count` items, leaving out those that score -inf. Returns how many it took.
 
@@ -96,7 +103,7 @@ def select_top(
 
     left = _find_at_least(scores, count, floor, work.columns)
     for place in range(left):
-        work.values[place] = scores[np.uint32(work.columns[place])]
+        work.values[place] = scores[unsigned(work.columns[place])]
     _pad(work.values, left)
     cut, passing = _cut(work.values, left, wanted, 0)
     if passing > wanted:
@@ -110,11 +117,11 @@ def select_top(
 
     taken = 0
     for found in range(_find_at_least(work.values, left, cut, work.places)):
-        place = np.uint32(work.places[found])
+        place = unsigned(work.places[found])
         if passing > wanted and work.values[place] == cut:  # Two draws can be equal too.
             passing -= 1
             continue
-        column = np.uint32(work.columns[place])
+        column = unsigned(work.columns[place])
         best[taken], best_scores[taken] = items[column], scores[column]
         taken += 1
     return taken
@@ -137,7 +144,7 @@ def _cut(values: Floats, count: int, wanted: int, slack: int) -> tuple[float, in
     peak = splat(-np.inf)
     for start in range(0, count, LANES):
         peak = maximum(peak, load(values, start))
-    low, high, trial = np.float32(_LOWEST), np.float32(largest(peak)), np.float32(_LOWEST)
+    low, high, trial = single(_LOWEST), single(largest(peak)), single(_LOWEST)
     passing = -1
     while True:
         reached, least_above, most_below = 0, splat(np.inf), splat(-np.inf)
@@ -147,12 +154,12 @@ def _cut(values: Floats, count: int, wanted: int, slack: int) -> tuple[float, in
             least_above = minimum(least_above, if_at_least(block, trial, block, np.inf))
             most_below = maximum(most_below, if_at_least(block, trial, -np.inf, block))
         if reached >= wanted or passing < 0:
-            low, passing = np.float32(smallest(least_above)), reached
+            low, passing = single(smallest(least_above)), reached
         else:
-            high = np.float32(largest(most_below))
+            high = single(largest(most_below))
         if passing <= wanted + slack or low >= high:
-            return low, passing  # type: ignore[return-value]
-        trial = np.float32(0.5 * low + 0.5 * high)
+            return low, passing
+        trial = single(0.5 * low + 0.5 * high)
         if trial <= low:
             trial = high
 
@@ -168,7 +175,7 @@ def _find_at_least(values: Floats, count: int, cut: float, places: Ints) -> int:
         while True:
             # Writing four at a time, needed or not, spares the processor a guess at each bit.
             for step in range(4):
-                places[np.uint32(place + step)] = start + lowest_bit(bits)
+                places[unsigned(place + step)] = start + lowest_bit(bits)
                 bits &= bits - 1
             place += 4
             if bits == 0:
@@ -183,7 +190,16 @@ def _keep_best(candidates: Candidates, ties: Ties, scores: Floats, work: Selecti
         count = filled(items)
         for column in range(count):
             scores[column] = candidates.scores[row, column]
-        select_top(scores, items, count, ties.request_keys[row], ties.item_ids, work, kept.items[row], kept.scores[row])
+        select_top(
+            scores,
+            items,
+            count,
+            ties.request_keys[row],
+            ties.item_ids,
+            work,
+            kept.items[row],
+            kept.scores[row],
+        )
 
 
 @kernel

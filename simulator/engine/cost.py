@@ -31,9 +31,9 @@ def _seconds_a_day(setup: Setup) -> float:
     """The coefficients are rounded from timings on one core of a recent server."""
     world, system = setup.world, setup.system
     scans = sum(channel.enabled and channel.use == "two_tower" for channel in system.recall.channels.values())
-    microseconds = 7 + 0.02 * _candidates(setup) + (0.0002 + 0.0005 * scans) * world.items.count
+    microseconds = 16 + 0.035 * _candidates(setup) + (0.0008 + 0.0007 * scans) * world.items.count
     rounds = world.ticks_per_day * world.visits.max_pages
-    return _requests_a_day(setup) * microseconds * 1e-6 + rounds * 8e-4 + world.items.count * 4e-6
+    return _requests_a_day(setup) * microseconds * 1e-6 + rounds * 1e-3 + world.items.count * 4e-6
 
 
 def _bytes(setup: Setup, days: int) -> int:

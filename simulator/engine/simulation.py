@@ -57,7 +57,7 @@ class Simulation:
     def _turn_over(self, tick: int) -> None:
         turnover = self.world.begin_day(tick // self.ticks_per_day)
         self.recommender.turn_over(turnover)
-        self.meter.begin_day(turnover, self.world.population)
+        self.meter.begin_day(turnover, self.world.population, self.recommender.settings.sources())
 
     def _serve_traffic(self, tick: int) -> None:
         visitors = self.world.visitors(tick)
@@ -75,25 +75,12 @@ class Simulation:
         self.meter.record(requests, proposal.served, feedback, values)
         staying = self.world.turns_page(requests)
         earlier = np.concatenate([requests.earlier, proposal.served.slates], axis=1)
-        return requests._replace(page=requests.page + 1, users=requests.users[staying], earlier=earlier[staying])
+        return requests._replace(
+            page=requests.page + 1, users=requests.users[staying], earlier=earlier[staying]
+        )
 
 
 def run_job(job: Job, on_day: Callable[[], None] = lambda: None) -> Tables:
     simulation = Simulation(job)
     simulation.run(0, job.days, on_day)
     return simulation.tables()
-
-
-def compile_kernels(jobs: "list[Job]") -> None:
-    """Runs each distinct system in a tiny world, so that workers find its kernels in the cache."""
-    seen = set()
-    for job in jobs:
-        for setup in job.timeline.values():
-            system, world = setup.system, setup.world
-            kinds = (world.clicks.use, system.recall.merge.use, *((s.use, s.enabled) for s in system.stages().values()))
-            if not seen.issuperset(kinds):
-                seen.update(kinds)
-                tiny = {"users": type(world.users)(count=20), "items": type(world.items)(count=200), "ticks_per_day": 1}
-                daily = {"training": type(system.training)()}
-                small = type(setup)(world=world.model_copy(update=tiny), system=system.model_copy(update=daily))
-                run_job(Job({0: small}, 2, 0, 0, False, job.segments))

@@ -7,7 +7,7 @@ from time import perf_counter
 
 import pandas as pd
 
-from simulator.engine.simulation import compile_kernels
+from simulator.engine.compiling import compile_kernels
 from simulator.engine.tables import Columns
 from simulator.experiment.executors import run_here, run_in_workers
 from simulator.experiment.launches import find_launches

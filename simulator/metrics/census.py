@@ -35,6 +35,8 @@ class Census:
 
         tenure = traits.tenure_days or (0, np.iinfo(np.int32).max)
         users &= within(day - population.audience.join_day, tenure)
-        ever_joined = sum(count for joined, count in self._joined.items() if tenure[0] <= day - joined < tenure[1])
+        ever_joined = sum(
+            count for joined, count in self._joined.items() if tenure[0] <= day - joined < tenure[1]
+        )
         items = (self.segment.items or ItemFilter()).items(population.catalogue, day)
         return Members(users, items, ever_joined, population)

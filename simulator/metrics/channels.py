@@ -3,20 +3,32 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from simulator.metrics.census import Members
-from simulator.metrics.concentration import tally
 from simulator.metrics.traffic import Family, Reading, Traffic
 
 
 class Channels(Family):
     def __init__(self, names: list[str]) -> None:
         self._names = names
+        self.serving: list[str] = []
+        """Today's sources, in the order of their bits."""
 
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        count = len(self._names)
-        return {"exposures": tally(traffic.sources, count), "clicks": tally(traffic.sources[traffic.clicks], count)}
+        """By the set of sources that found an item."""
+        sets = 1 << len(self.serving)
+        return {
+            "exposures": np.bincount(traffic.sources.ravel(), minlength=sets)[1:],
+            "clicks": np.bincount(traffic.sources[traffic.clicks], minlength=sets)[1:],
+        }
 
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
-        for name, exposures, clicks in zip(self._names, totals["exposures"], totals["clicks"], strict=True):
-            yield Reading(f"channel_share.{name}", exposures, totals["exposures"].sum())
-            yield Reading(f"channel_ctr.{name}", clicks, exposures)
+        exposures, clicks = totals["exposures"], totals["clicks"]
+        sets = np.arange(1, len(exposures) + 1)
+        for name in self._names:
+            found = sets & (1 << self.serving.index(name) if name in self.serving else 0) > 0
+            yield Reading(
+                f"channel_share.{name}", (exposures / np.bitwise_count(sets))[found].sum(), exposures.sum()
+            )
+            yield Reading(f"channel_ctr.{name}", clicks[found].sum(), exposures[found].sum())

@@ -40,6 +40,9 @@ class Concentration(Family):
         return {"exposures": tally(traffic.slates, len(members.items))}
 
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
-        exposures, quality = totals["exposures"][members.items], members.population.items.quality[members.items]
+        exposures, quality = (
+            totals["exposures"][members.items],
+            members.population.items.quality[members.items],
+        )
         yield Reading("exposure_gini", gini(exposures))
         yield Reading("quality_correlation", rank_correlation(exposures, quality))

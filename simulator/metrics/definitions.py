@@ -47,13 +47,16 @@ METRICS: dict[str, Metric] = {
         "It counts clicks alone, and only users who still come.",
     ),
     "regret_recall": Metric(
-        "Recall regret", "Expected clicks of the best slate from the catalogue, less the best from the recalled."
+        "Recall regret",
+        "Expected clicks of the best slate from the catalogue, less the best from the recalled.",
     ),
     "regret_prerank": Metric(
-        "Pre-rank regret", "Expected clicks of the best slate from the recalled, less the best from the pre-ranked."
+        "Pre-rank regret",
+        "Expected clicks of the best slate from the recalled, less the best from the pre-ranked.",
     ),
     "regret_rank": Metric(
-        "Rank regret", "Expected clicks of the best slate from the pre-ranked, less those of the ranker's top."
+        "Rank regret",
+        "Expected clicks of the best slate from the pre-ranked, less those of the ranker's top.",
     ),
     "regret_policy": Metric(
         "Policy regret",
@@ -66,11 +69,13 @@ CHANNEL_METRICS: dict[str, Metric] = {
     "channel_share": Metric(
         "Share of what was shown",
         "Exposures credited to the channel over all exposures. An item that several channels found "
-        "is credited to the first in priority.",
+        "is split equally between them.",
         True,
         "both",
     ),
-    "channel_ctr": Metric("CTR of its items", "Clicks over exposures, of items credited to the channel.", True, "both"),
+    "channel_ctr": Metric(
+        "CTR of its items", "Clicks over exposures, of the items that the channel found.", True, "both"
+    ),
 }
 """Measured for each channel, and named like `channel_share.hot`."""
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.core.arrays import EMPTY, ints
+from simulator.core.arrays import ints
 from simulator.core.batches import Feedback, Requests, Served
 from simulator.core.public import Turnover
 from simulator.metrics.census import Census, Members
@@ -28,15 +28,15 @@ _PART = 50_000
 class Meter:
     def __init__(self, segments: dict[str, Segment], sources: list[str]) -> None:
         self._censuses = {name: Census(segment) for name, segment in {"all": Segment(), **segments}.items()}
-        self._sources = sources
-        self._families: list[Family] = [Engagement(), Concentration(), Regret(), Channels(sources)]
+        self._channels = Channels(sources)
+        self._families: list[Family] = [Engagement(), Concentration(), Regret(), self._channels]
         self._held: list[Traffic] = []
         self._held_requests = 0
         self._rows: list[tuple[int, str, str, float, float]] = []
         self.ledger = Ledger()
 
-    def begin_day(self, turnover: Turnover, population: Population) -> None:
-        self._day = turnover.day
+    def begin_day(self, turnover: Turnover, population: Population, sources: list[str]) -> None:
+        self._day, self._channels.serving = turnover.day, sources
         self._members: dict[str, Members] = {
             name: census.take(turnover, population) for name, census in self._censuses.items()
         }
@@ -46,9 +46,8 @@ class Meter:
     def record(self, requests: Requests, served: Served, feedback: Feedback, values: Values) -> None:
         if self._held_requests >= _PART:
             self._count()
-        codes = np.array([*map(self._sources.index, served.source_names), EMPTY], np.int32)
         self._held.append(
-            Traffic(requests.users, served.slates, codes[served.sources], *feedback, np.column_stack(values))
+            Traffic(requests.users, served.slates, served.sources, *feedback, np.column_stack(values))
         )
         self._held_requests += len(requests.users)
 
@@ -66,10 +65,19 @@ class Meter:
         is_rate = ~np.isnan(per)
         value = np.divide(amount, per, out=np.where(is_rate, np.nan, amount), where=per > 0)
         numerator = np.where(is_rate, amount, np.nan)
-        return {"day": day, "segment": segment, "metric": metric, "value": value, "numerator": numerator, "denominator": per}
+        return {
+            "day": day,
+            "segment": segment,
+            "metric": metric,
+            "value": value,
+            "numerator": numerator,
+            "denominator": per,
+        }
 
     def _count(self) -> None:
-        traffic = Traffic(*map(np.concatenate, zip(*self._held, strict=True))) if self._held else _no_traffic()
+        traffic = (
+            Traffic(*map(np.concatenate, zip(*self._held, strict=True))) if self._held else _no_traffic()
+        )
         self._held, self._held_requests = [], 0
         self.ledger.count(traffic)
         for name, members in self._members.items():
@@ -84,4 +92,6 @@ class Meter:
 
 def _no_traffic() -> Traffic:
     slots = ints(0, 1)
-    return Traffic(ints(0), slots, slots, slots > 0, slots.astype(np.float32), np.zeros((0, len(Values._fields))))
+    return Traffic(
+        ints(0), slots, slots, slots > 0, slots.astype(np.float32), np.zeros((0, len(Values._fields)))
+    )

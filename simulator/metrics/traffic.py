@@ -23,14 +23,15 @@ class Traffic(NamedTuple):
 
     def of_users(self, members: Members) -> "Traffic":
         rows = np.flatnonzero(members.users[self.users])
-        return Traffic(*(column.take(rows, axis=0) for column in self))
+        columns: list[Any] = [column.take(rows, axis=0) for column in self]
+        return Traffic(*columns)
 
     def of_items(self, members: Members) -> "Traffic":
         """Other items' slots read as empty."""
         inside = members.items[self.slates]
         return self._replace(
             slates=np.where(inside, self.slates, EMPTY),
-            sources=np.where(inside, self.sources, EMPTY),
+            sources=self.sources * inside,
             clicks=self.clicks & inside,
             watch_seconds=self.watch_seconds * inside,
         )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats
+from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats, single, unsigned
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.lanes import Lanes, load, splat, sqrt, store, total
@@ -66,7 +66,12 @@ class EmbeddingModel(Learning):
         positions = floats(MAX_SLATE, 2)
         positions[:, 0] = -3.0
         return Embeddings(
-            floats(0, _ROW), floats(0, _ROW), tags, floats(view.topics, _ROW), floats(2, len(FEATURES)), positions
+            floats(0, _ROW),
+            floats(0, _ROW),
+            tags,
+            floats(view.topics, _ROW),
+            floats(2, len(FEATURES)),
+            positions,
         )
 
     def fit(self, state: Embeddings, examples: list[Examples], view: View, loss: int, features: int) -> None:
@@ -94,7 +99,15 @@ def sides(state: Embeddings, view: View, item_features: bool) -> Sides:
 def score(model: Sides, view: View, users: Ints, items: Ints, features: Floats | None = None) -> Floats:
     """Log-odds without a position's offset, and -inf where there is no item."""
     odds = np.full(items.shape, -np.inf, np.float32)
-    _score(model, view.audience, view.catalogue, users, items, floats(0, 0, 0) if features is None else features, odds)
+    _score(
+        model,
+        view.audience,
+        view.catalogue,
+        users,
+        items,
+        floats(0, 0, 0) if features is None else features,
+        odds,
+    )
     return odds
 
 
@@ -119,18 +132,30 @@ def _item_sides(state: Embeddings, catalogue: Catalogue, vectors: Floats) -> Non
 
 @kernel
 def _score(
-    model: Sides, audience: Audience, catalogue: Catalogue, users: Ints, items: Ints, features: Floats, odds: Floats
+    model: Sides,
+    audience: Audience,
+    catalogue: Catalogue,
+    users: Ints,
+    items: Ints,
+    features: Floats,
+    odds: Floats,
 ) -> None:
     weights = load(model.state.weights, 0)
     for row in range(len(items)):
         user = users[row]
-        query, bias, taste = user_side(model.state, audience, user), model.state.users[user, BIAS], model.state.users[user, TASTE]
+        query, bias, taste = (
+            user_side(model.state, audience, user),
+            model.state.users[user, BIAS],
+            model.state.users[user, TASTE],
+        )
         for column in range(filled(items[row])):
-            item = np.uint32(items[row, column])
+            item = unsigned(items[row, column])
             products = query * load(model.item_vectors, item)
             if len(features):
                 products += weights * load(features, (row, column))
-            odds[row, column] = total(products) + model.item_biases[item] + taste * catalogue.format[item] + bias
+            odds[row, column] = (
+                total(products) + model.item_biases[item] + taste * catalogue.format[item] + bias
+            )
 
 
 @kernel
@@ -152,7 +177,10 @@ def _fit(
             item = items[column]
             if item != EMPTY:
                 odds[column] = (
-                    total(query * _item_side(state, catalogue, item) + weights * load(examples.features, (row, column)))
+                    total(
+                        query * _item_side(state, catalogue, item)
+                        + weights * load(examples.features, (row, column))
+                    )
                     + state.items[item, BIAS]
                     + state.topics[catalogue.topic[item], BIAS]
                     + state.users[user, TASTE] * catalogue.format[item]
@@ -190,10 +218,10 @@ def _fit(
 @helper
 def _step_vector(table: Floats, row: int, slope: Lanes, rate: float) -> None:
     table[row, _VECTOR_SUM] += total(slope * slope)
-    store(table, row, load(table, row) - slope * (rate / math.sqrt(table[row, _VECTOR_SUM] + np.float32(1))))
+    store(table, row, load(table, row) - slope * (rate / math.sqrt(table[row, _VECTOR_SUM] + single(1))))
 
 
 @helper
 def _step(table: Floats, row: int, column: int, slope: float, rate: float) -> None:
     table[row, column + 1] += slope * slope
-    table[row, column] -= rate * slope / math.sqrt(table[row, column + 1] + np.float32(1))
+    table[row, column] -= rate * slope / math.sqrt(table[row, column + 1] + single(1))

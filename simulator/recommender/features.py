@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Bools, Doubles, Floats, Ints, filled, floats, ints
+from simulator.core.arrays import EMPTY, Bools, Doubles, Floats, Ints, filled, floats, ints, single, unsigned
 from simulator.core.batches import MAX_SLATE, Requests
 from simulator.core.jit import helper, kernel
 from simulator.core.lanes import LANES, largest, load, splat, store, total
@@ -32,7 +32,7 @@ FEATURES = (
     "nearest_click_squared",
     "topic_just_clicked",
 )
-"""A lift is log(clicks / expected clicks), smoothed toward 0. Evidence rises from 0 to 1 with the expected clicks."""
+"""A lift is log(clicks / expected clicks), smoothed toward 0. Evidence rises to 1 with expected clicks."""
 
 ITEM_FEATURES = 4
 """The first so many depend on the item alone."""
@@ -66,7 +66,7 @@ class Statistics(NamedTuple):
         for counts in (self.item, self.user_topic, self.user_format, self.profile, self.position):
             counts *= 0.5 ** (1 / settings.half_life_days)
 
-    def count(
+    def add(
         self, settings: FeatureSettings, catalogue: Catalogue, requests: Requests, slates: Ints, clicks: Bools
     ) -> None:
         _count(self, catalogue, requests, slates, clicks, settings.adjust_for_position)
@@ -77,17 +77,25 @@ class Statistics(NamedTuple):
 
 def no_statistics(topics: int) -> Statistics:
     return Statistics(
-        floats(0, 2), floats(0, topics, 2), floats(0, 2, 2), floats(0, DIMENSIONS), no_clicks(), np.zeros((MAX_SLATE, 2))
+        floats(0, 2),
+        floats(0, topics, 2),
+        floats(0, 2, 2),
+        floats(0, DIMENSIONS),
+        no_clicks(),
+        np.zeros((MAX_SLATE, 2)),
     )
 
 
-def item_features(statistics: Statistics, settings: FeatureSettings, catalogue: Catalogue, day: int) -> Floats:
+def item_features(
+    statistics: Statistics, settings: FeatureSettings, catalogue: Catalogue, day: int
+) -> Floats:
     """A feature row for each item, with only the item's own features set."""
     rows, expected = floats(len(catalogue.id), len(FEATURES)), statistics.item[:, 1]
     rows[:, 0] = statistics.item_lift(settings)
     rows[:, 1] = expected / (expected + settings.item_prior)
     rows[:, 2] = np.exp((catalogue.birth_day - day).astype(np.float32) / _FRESH_DAYS)
-    rows[:, 3] = catalogue.format
+    # Centred on what was shown. Else a system that has shown one format takes it for the intercept.
+    rows[:, 3] = catalogue.format - (catalogue.format * expected).sum() / max(expected.sum(), 1e-9)
     return rows
 
 
@@ -110,14 +118,23 @@ def pair_features(
 ) -> Floats:
     """Features by request, candidate and name."""
     features = np.empty((*items.shape, len(FEATURES)), np.float32)
-    work = _Working(floats(statistics.user_topic.shape[1], LANES), floats(2), ints(LANES), floats(DIMENSIONS, LANES))
-    _pair_features(statistics, settings.user_prior, audience, catalogue, item_rows, requests, items, work, features)
+    work = _Working(
+        floats(statistics.user_topic.shape[1], LANES), floats(2), ints(LANES), floats(DIMENSIONS, LANES)
+    )
+    _pair_features(
+        statistics, settings.user_prior, audience, catalogue, item_rows, requests, items, work, features
+    )
     return features
 
 
 @kernel
 def _count(
-    statistics: Statistics, catalogue: Catalogue, requests: Requests, slates: Ints, clicks: Bools, by_position: bool
+    statistics: Statistics,
+    catalogue: Catalogue,
+    requests: Requests,
+    slates: Ints,
+    clicks: Bools,
+    by_position: bool,
 ) -> None:
     for row in range(len(slates)):
         user = requests.users[row]
@@ -131,7 +148,9 @@ def _count(
             _add(statistics.user_format[user, int(catalogue.format[item] > 0)], click, expected)
             if click:
                 remember(statistics.recent, user, item, requests.day)
-                store(statistics.profile, user, load(statistics.profile, user) + load(catalogue.content, item))
+                store(
+                    statistics.profile, user, load(statistics.profile, user) + load(catalogue.content, item)
+                )
 
 
 @helper
@@ -142,7 +161,7 @@ def _add(pair: Floats | Doubles, clicks: float, expected: float) -> None:
 
 @helper
 def _lift(clicks: float, expected: float, prior: float) -> float:
-    return math.log(np.float32((clicks + prior) / (expected + prior))) if expected > 0 else 0.0
+    return math.log(single((clicks + prior) / (expected + prior))) if expected > 0 else 0.0
 
 
 @kernel
@@ -166,13 +185,15 @@ def _pair_features(
             if items[row, column] == EMPTY:
                 store(features, (row, column), 0.0)
                 continue
-            item = np.uint32(items[row, column])
+            item = unsigned(items[row, column])
             even, odd = splat(0.0), splat(0.0)
             for axis in range(0, DIMENSIONS, 2):
                 even += load(work.latest_content, axis) * catalogue.content[item, axis]
                 odd += load(work.latest_content, axis + 1) * catalogue.content[item, axis + 1]
             nearest = largest(even + odd)
-            store(features, (row, column), load(item_rows, item) + load(work.topic_rows, catalogue.topic[item]))
+            store(
+                features, (row, column), load(item_rows, item) + load(work.topic_rows, catalogue.topic[item])
+            )
             features[row, column, 11] = work.format_lifts[int(catalogue.format[item] > 0)]
             features[row, column, 12] = total(profile * load(catalogue.content, item))
             features[row, column, 13] = nearest
@@ -181,7 +202,13 @@ def _pair_features(
 
 @helper
 def _describe_user(
-    statistics: Statistics, prior: float, audience: Audience, catalogue: Catalogue, user: int, day: int, work: _Working
+    statistics: Statistics,
+    prior: float,
+    audience: Audience,
+    catalogue: Catalogue,
+    user: int,
+    day: int,
+    work: _Working,
 ) -> None:
     formats, rows = statistics.user_format[user], work.topic_rows
     clicks, expected = formats[0, 0] + formats[1, 0], formats[0, 1] + formats[1, 1]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, filled, ints
+from simulator.core.arrays import EMPTY, Floats, Ints, filled, ints, unsigned
 from simulator.core.batches import Candidates, Served
 from simulator.core.jit import kernel
 from simulator.core.topk import best_first, keep_best
@@ -42,7 +42,9 @@ def propose(system: SystemSettings, models: Models, batch: Batch) -> Proposal:
 
     features = batch.features(candidates.items)
     if ranker:
-        candidates = Candidates(candidates.items, ranker.score(models("rank"), candidates.items, features, batch))
+        candidates = Candidates(
+            candidates.items, ranker.score(models("rank"), candidates.items, features, batch)
+        )
     ranked, origins = best_first(candidates, batch.ties)
 
     if system.rerank and system.rerank.enabled:
@@ -56,10 +58,10 @@ def propose(system: SystemSettings, models: Models, batch: Batch) -> Proposal:
         ends, labels = sample_ends(ranked, batch.keys("ranker's ends"))
         ranker_order = Examples(batch.requests.users, *_pick(ranked.items, origins, features, ends), labels)
 
-    sources = ints(*slates.shape, fill=EMPTY)
+    sources = ints(*slates.shape)
     for channel, found in enumerate(finds.values()):
         _credit(found.items, slates, channel, sources)
-    return Proposal(Served(recalled.items, ranked.items, slates, sources, tuple(finds)), slate_features, ranker_order)
+    return Proposal(Served(recalled.items, ranked.items, slates, sources), slate_features, ranker_order)
 
 
 def _pick(ranked: Ints, origins: Ints, features: Floats, columns: Ints) -> tuple[Ints, Floats]:
@@ -70,12 +72,14 @@ def _pick(ranked: Ints, origins: Ints, features: Floats, columns: Ints) -> tuple
 
 
 @kernel
-def _gather(ranked: Ints, origins: Ints, features: Floats, columns: Ints, items: Ints, picked: Floats) -> None:
+def _gather(
+    ranked: Ints, origins: Ints, features: Floats, columns: Ints, items: Ints, picked: Floats
+) -> None:
     for row in range(len(columns)):
         for place in range(columns.shape[1]):
             column = columns[row, place]
             if 0 <= column < ranked.shape[1]:
-                items[row, place], origin = ranked[row, column], np.uint32(origins[row, column])
+                items[row, place], origin = ranked[row, column], unsigned(origins[row, column])
                 for feature in range(features.shape[2]):
                     picked[row, place, feature] = features[row, origin, feature]
 
@@ -84,9 +88,7 @@ def _gather(ranked: Ints, origins: Ints, features: Floats, columns: Ints, items:
 def _credit(found: Ints, slates: Ints, channel: int, sources: Ints) -> None:
     for row in range(len(slates)):
         for position in range(filled(slates[row])):
-            if sources[row, position] == EMPTY:
-                item, present = slates[row, position], False
-                for column in range(found.shape[1]):
-                    present |= found[row, column] == item
-                if present:
-                    sources[row, position] = channel
+            item, present = slates[row, position], False
+            for column in range(found.shape[1]):
+                present |= found[row, column] == item
+            sources[row, position] |= present << channel

@@ -8,7 +8,7 @@ POINTWISE, PAIRWISE = range(2)
 
 @helper
 def gradients(loss: int, items: Ints, odds: Floats, labels: Floats, slopes: Floats) -> None:
-    """Pointwise is each item's cross-entropy. Pairwise is that of the difference, summed over unequal pairs."""
+    """Pointwise is each item's cross-entropy. Pairwise is that of the difference, over unequal pairs."""
     for column in range(len(items)):
         known = items[column] != EMPTY
         slopes[column] = sigmoid(odds[column]) - labels[column] if known and loss == POINTWISE else 0.0

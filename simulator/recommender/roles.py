@@ -16,7 +16,7 @@ class Stage(Component):
     enabled: bool = setting(True, "Off takes it out of serving.")
 
     def blank(self, view: View) -> Any:
-        """What it knows before any training. Columns of a NamedTuple marked PerUser or PerItem start empty."""
+        """What it knows before any training. Columns marked PerUser or PerItem start with no rows."""
         return None
 
     def shape(self) -> object:

@@ -10,7 +10,9 @@ from simulator.core.settings import Settings, setting
 from simulator.recommender.features import FeatureSettings
 from simulator.recommender.roles import Channel, Merger, Preranker, Ranker, Reranker, Stage
 
-register_all(*(f"simulator.recommender.{stage}" for stage in ("recall", "merge", "prerank", "rank", "rerank")))
+register_all(
+    *(f"simulator.recommender.{stage}" for stage in ("recall", "merge", "prerank", "rank", "rerank"))
+)
 
 MAX_CHANNELS = 12
 
@@ -64,3 +66,7 @@ class SystemSettings(Settings):
         channels = {f"recall.{name}": channel for name, channel in self.recall.channels.items()}
         stages = {**channels, "prerank": self.prerank, "rank": self.rank, "rerank": self.rerank}
         return {path: stage for path, stage in stages.items() if stage is not None}
+
+    def sources(self) -> list[str]:
+        """What can put an item on a slate, in the order of the bits of `Served.sources`."""
+        return [name for name, channel in self.recall.channels.items() if channel.enabled]

@@ -62,13 +62,15 @@ class Recommender:
                 self._models[path] = self.learners[path].stage.prepare(self.learners[path].published, view)
             return self._models[path]
 
-        return propose(settings, model, Batch(view, requests, settings.slate_size, settings.hide_clicked_days))
+        return propose(
+            settings, model, Batch(view, requests, settings.slate_size, settings.hide_clicked_days)
+        )
 
     def observe(self, requests: Requests, proposal: Proposal, feedback: Feedback) -> None:
         slates = proposal.served.slates
         shown = Examples(requests.users, slates, proposal.features, feedback.clicks.astype(np.float32))
         self.log.append(Page(requests, shown, feedback, proposal.ranker_order))
-        self._statistics.count(self.settings.features, self._catalogue, requests, slates, feedback.clicks)
+        self._statistics.add(self.settings.features, self._catalogue, requests, slates, feedback.clicks)
 
     def end_day(self, tick: int) -> None:
         """Trains, if training is due."""
@@ -85,6 +87,8 @@ class Recommender:
     def view(self, tick: int) -> View:
         if self._view is None or self._view.tick != tick:
             day, features = tick // self._ticks_per_day, self.settings.features
-            self._view = View(day, tick, self._audience, self._catalogue, self._statistics, features, self._draws)
+            self._view = View(
+                day, tick, self._audience, self._catalogue, self._statistics, features, self._draws
+            )
             self._models = {}
         return self._view

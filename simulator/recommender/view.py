@@ -47,7 +47,9 @@ class Batch:
     def keys(self, purpose: str) -> Longs:
         """A key for each request."""
         requests = self.requests
-        return self.view.draws.keys(purpose, self.view.audience.id[requests.users], requests.tick, requests.page)
+        return self.view.draws.keys(
+            purpose, self.view.audience.id[requests.users], requests.tick, requests.page
+        )
 
     @cached_property
     def ties(self) -> Ties:
@@ -65,11 +67,19 @@ class Batch:
     def features(self, items: Ints) -> Floats:
         view = self.view
         return pair_features(
-            view.statistics, view.feature_settings, view.audience, view.catalogue, view.item_features, self.requests, items
+            view.statistics,
+            view.feature_settings,
+            view.audience,
+            view.catalogue,
+            view.item_features,
+            self.requests,
+            items,
         )
 
 
 @kernel
-def _list_hidden(recent: RecentClicks, requests: Requests, since_day: int, birth_day: Ints, hidden: Ints) -> None:
+def _list_hidden(
+    recent: RecentClicks, requests: Requests, since_day: int, birth_day: Ints, hidden: Ints
+) -> None:
     for row in range(len(hidden)):
         list_spent(recent, requests.users[row], since_day, birth_day, requests.earlier[row], hidden[row])

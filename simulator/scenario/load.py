@@ -17,7 +17,7 @@ from simulator.scenario.study import PLAIN_DATA, Study
 from simulator.scenario.validation import validate
 
 MAX_JOBS = 10_000
-QUICK_REPLICATES = 2
+QUICK_REPLICATES = 3
 QUICK_USERS = 300
 CHANNELS = ("system", "recall", "channels")
 

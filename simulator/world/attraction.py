@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Doubles, Floats, Ints, floats, ints, sigmoid
+from simulator.core.arrays import EMPTY, Doubles, Floats, Ints, floats, ints, sigmoid, single, unsigned
 from simulator.core.batches import Requests
 from simulator.core.jit import helper, kernel
 from simulator.core.lanes import load, store, total
@@ -63,11 +63,15 @@ def focus(scene: Scene, requests: Requests, row: int, viewer: Viewer) -> None:
     for peak in range(users.peak_count[user]):
         heaviest = max(heaviest, users.peak_weights[user, peak])
     for peak in range(users.peak_count[user]):
-        strength = scene.match * (WEAKEST_PEAK + (1 - WEAKEST_PEAK) * users.peak_weights[user, peak] / heaviest)
+        strength = scene.match * (
+            WEAKEST_PEAK + (1 - WEAKEST_PEAK) * users.peak_weights[user, peak] / heaviest
+        )
         viewer.strengths[peak] = strength
         store(viewer.pulls, peak, load(users.peaks, (user, peak)) * strength)
     since = requests.day + 1 - scene.repeat_after_days
-    for place in range(list_spent(scene.recent, user, since, scene.birth_day, requests.earlier[row], viewer.listed)):
+    for place in range(
+        list_spent(scene.recent, user, since, scene.birth_day, requests.earlier[row], viewer.listed)
+    ):
         viewer.spent[viewer.listed[place]] = row
 
 
@@ -82,7 +86,7 @@ def log_odds(scene: Scene, viewer: Viewer, user: int, item: int) -> float:
 
 @helper
 def attraction(scene: Scene, user: int, item: int, odds: float) -> float:
-    return sigmoid(odds) * scene.users.appetite[user, scene.topic[item]]  # type: ignore[no-any-return]
+    return single(sigmoid(odds) * scene.users.appetite[user, scene.topic[item]])
 
 
 @helper
@@ -93,12 +97,16 @@ def attract_slate(scene: Scene, viewer: Viewer, row: int, user: int, slate: Ints
             continue
         above = 0
         for higher in range(position):
-            above += scene.topic[np.uint32(slate[higher])] == scene.topic[item]
-        result[position] = attraction(scene, user, item, log_odds(scene, viewer, user, item)) * scene.satiation[above]
+            above += scene.topic[unsigned(slate[higher])] == scene.topic[item]
+        result[position] = (
+            attraction(scene, user, item, log_odds(scene, viewer, user, item)) * scene.satiation[above]
+        )
 
 
 @kernel
-def _slate_attraction(scene: Scene, requests: Requests, slates: Ints, viewer: Viewer, result: Doubles) -> None:
+def _slate_attraction(
+    scene: Scene, requests: Requests, slates: Ints, viewer: Viewer, result: Doubles
+) -> None:
     for row in range(len(slates)):
         focus(scene, requests, row, viewer)
         attract_slate(scene, viewer, row, requests.users[row], slates[row], result[row])

@@ -27,7 +27,9 @@ def make_items(
 ) -> tuple[Catalogue, ItemTruth]:
     items, watch = settings.items, settings.watch
     topic = topics.pick(draws.uniform("item topic", ids))
-    vector = unit_length(topics.directions[topic] + items.topic_noise * draws.normals("item vector", ids, DIMENSIONS))
+    vector = unit_length(
+        topics.directions[topic] + items.topic_noise * draws.normals("item vector", ids, DIMENSIONS)
+    )
     is_long = draws.uniform("item format", ids) < items.long_share
     typical_seconds = np.where(is_long, watch.long_seconds, watch.short_seconds)
     public = Catalogue(
@@ -47,8 +49,12 @@ def make_items(
     return public, truth
 
 
-def appeal_on(day: int, catalogue: Catalogue, truth: ItemTruth, topics: Topics, weights: AttractionSettings) -> Floats:
+def appeal_on(
+    day: int, catalogue: Catalogue, truth: ItemTruth, topics: Topics, weights: AttractionSettings
+) -> Floats:
     """The part of each item's log-odds that is the same for every user."""
-    freshness = np.exp((catalogue.birth_day - day) / (weights.fresh_days * np.maximum(truth.shelf_life, 1e-6)))
+    freshness = np.exp(
+        (catalogue.birth_day - day) / (weights.fresh_days * np.maximum(truth.shelf_life, 1e-6))
+    )
     appeal = weights.base + topics.appeal[catalogue.topic] + weights.quality * truth.quality
     return np.asarray(appeal + weights.freshness * freshness, np.float32)

@@ -20,7 +20,9 @@ _THRESHOLD_WIDTH = 1 / 6
 
 def unhappiness(satisfaction: Floats, threshold: float) -> Doubles:
     """Near 1 well below the threshold, near 0 well above it."""
-    return np.asarray(0.5 + 0.5 * np.tanh((1 - satisfaction / threshold) / (2 * _THRESHOLD_WIDTH)), np.float64)
+    return np.asarray(
+        0.5 + 0.5 * np.tanh((1 - satisfaction / threshold) / (2 * _THRESHOLD_WIDTH)), np.float64
+    )
 
 
 class Population:
@@ -37,7 +39,9 @@ class Population:
         founding = self._items_made == 0
         if not founding:
             self._churn(day, settings)
-            self._users_due += settings.newcomers.enabled * settings.newcomers.daily_share * settings.users.count
+            self._users_due += (
+                settings.newcomers.enabled * settings.newcomers.daily_share * settings.users.count
+            )
         user_ids = self._users_made + np.arange(math.floor(self._users_due + 1e-9) - self._users_made)
         user_slots, user_room = _find_slots(~self.users.active, len(user_ids))
         newcomers, user_truth = make_users(user_ids, day, settings, self.topics, self._makeup)
@@ -47,7 +51,9 @@ class Population:
         item_slots, item_room = _find_slots(~staying, len(item_ids))
         # The first catalogue has the ages that steady turnover would have left it.
         ages = -np.log(self._makeup.uniform("item age", item_ids)) * settings.turnover.life_days * founding
-        arrivals, item_truth = make_items(item_ids, day - ages.astype(np.int32), settings, self.topics, self._makeup)
+        arrivals, item_truth = make_items(
+            item_ids, day - ages.astype(np.int32), settings, self.topics, self._makeup
+        )
 
         vacancies = Vacancies(user_slots, item_slots, user_room, item_room)
         turnover = Turnover(day, vacancies, newcomers, item_slots, arrivals)

@@ -35,7 +35,9 @@ class UserSettings(Settings):
     taste_spread: float = setting(
         1.0, "How strongly users prefer short or long items, in log-odds.", (0.2, 1.2), ge=0, le=5
     )
-    activity_spread: float = setting(0.8, "Log-normal spread of how often users visit.", (0.4, 1.2), ge=0, le=3)
+    activity_spread: float = setting(
+        0.8, "Log-normal spread of how often users visit.", (0.4, 1.2), ge=0, le=3
+    )
     tag_accuracy: Share = setting(0.6, "Chance that a public tag names one of the user's peaks.", (0.3, 0.9))
 
 
@@ -43,7 +45,9 @@ class ItemSettings(Settings):
     """What the catalogue holds."""
 
     count: int = setting(2000, "Live items.", ge=1, le=1_000_000)
-    topic_noise: float = setting(0.12, "Noise around an item's topic, per dimension.", (0.06, 0.2), ge=0, le=2)
+    topic_noise: float = setting(
+        0.12, "Noise around an item's topic, per dimension.", (0.06, 0.2), ge=0, le=2
+    )
     content_noise: float = setting(
         0.175, "Further noise in the public content vector, per dimension.", (0.05, 0.3), ge=0, le=2
     )
@@ -58,7 +62,9 @@ class AttractionSettings(Settings):
     quality: float = setting(0.6, "Weight of true quality, which is standard normal.", (0.3, 1), ge=0, le=5)
     freshness: float = setting(0.5, "Bonus of a new item.", (0, 1), ge=0, le=5)
     fresh_days: float = setting(10.0, "Typical days for that bonus to fall to 37%.", (3, 30), ge=0.01, le=1e4)
-    repeat_after_days: int = setting(14, "Days before a user may click an item again.", (7, 30), ge=0, le=3650)
+    repeat_after_days: int = setting(
+        14, "Days before a user may click an item again.", (7, 30), ge=0, le=3650
+    )
 
 
 class SatiationSettings(Mechanism):

@@ -35,7 +35,9 @@ def make_users(
     peak_count = (1 + draws.uniform("peak count", ids) * users.max_peaks).astype(np.int32)
     peak_topics = topics.pick(draws.uniforms("peak topic", ids, MAX_PEAKS))
     noise = draws.normals("peak", ids, MAX_PEAKS * DIMENSIONS).reshape(count, MAX_PEAKS, DIMENSIONS)
-    weights = -np.log(draws.uniforms("peak weight", ids, MAX_PEAKS)) * (np.arange(MAX_PEAKS) < peak_count[:, None])
+    weights = -np.log(draws.uniforms("peak weight", ids, MAX_PEAKS)) * (
+        np.arange(MAX_PEAKS) < peak_count[:, None]
+    )
     keenness = draws.normal("activity", ids)
 
     own_peak = (draws.uniforms("tag peak", ids, USER_TAGS) * peak_count[:, None]).astype(np.int32)

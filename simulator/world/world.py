@@ -29,7 +29,9 @@ class World:
         settings, population = self.settings, self.population
         turnover = population.turn_over(day, settings)
         users, catalogue = population.users, population.catalogue
-        np.power(users.appetite, (1 - settings.fatigue.recovery) * settings.fatigue.enabled, out=users.appetite)
+        np.power(
+            users.appetite, (1 - settings.fatigue.recovery) * settings.fatigue.enabled, out=users.appetite
+        )
         self.scene = Scene(
             users=users,
             recent=population.recent,
@@ -40,7 +42,8 @@ class World:
             birth_day=catalogue.birth_day,
             match=settings.attraction.match,
             repeat_after_days=settings.attraction.repeat_after_days,
-            satiation=(settings.satiation.keep if settings.satiation.enabled else 1.0) ** np.arange(MAX_SLATE + 1),
+            satiation=(settings.satiation.keep if settings.satiation.enabled else 1.0)
+            ** np.arange(MAX_SLATE + 1, dtype=np.float64),
         )
         self._shelves = shelve(self.scene, catalogue.live, population.topics)
         self.par = self.par or self._measure_par(day)
@@ -65,7 +68,9 @@ class World:
         values, attraction = appraise(self.scene, self._shelves, self.settings.clicks, requests, served)
         clicks = self.settings.clicks.clicks(attraction, luck)
         watched = np.zeros(slates.shape, np.float32)
-        watched[clicks] = catalogue.seconds[slates[clicks]] * luck("watch")[clicks] ** (1 - attraction[clicks])
+        watched[clicks] = catalogue.seconds[slates[clicks]] * luck("watch")[clicks] ** (
+            1 - attraction[clicks]
+        )
         absorb(self.scene, self._rates, requests, slates, clicks)
         return Feedback(clicks, watched), values
 
@@ -76,7 +81,9 @@ class World:
 
     def _keenness(self, users: Ints) -> Doubles:
         """1 for a user who is as satisfied as a newcomer, and less below that."""
-        lacking = np.maximum(1 - self.population.users.satisfaction[users] / self.settings.satisfaction.start, 0)
+        lacking = np.maximum(
+            1 - self.population.users.satisfaction[users] / self.settings.satisfaction.start, 0
+        )
         return np.asarray(1 - self.settings.visits.satisfaction_effect * lacking, np.float64)
 
     def _measure_par(self, day: int) -> float:

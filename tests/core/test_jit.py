@@ -18,7 +18,9 @@ print(draws.Draws(1, 0).keys("x", np.arange(1))[0], sum(draws._mix_each.stats.ca
 
 def run_copy(folder, cache):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
-    done = subprocess.run([sys.executable, "-c", DRAW], cwd=folder, env=environment, capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", DRAW], cwd=folder, env=environment, capture_output=True, check=True
+    )
     return [int(word) for word in done.stdout.split()]
 
 

@@ -48,7 +48,7 @@ def test_exposures_and_clicks_add_up_across_log_and_metrics(scenario):
         total = totals[metric]
         assert count == total["all"] == total["short"] + total["long"] == total["light"] + total["heavy"]
         assert count == tables.items[metric].sum()
-    assert shares.numerator.sum() == totals["exposures", "all"]
+    assert shares.numerator.sum() == pytest.approx(totals["exposures", "all"])
     assert totals["requests", "all"] == sum(len(shown.users) for shown in logged)
 
 
@@ -60,7 +60,9 @@ def test_the_four_regrets_add_up_and_only_policy_can_be_negative(scenario):
         assert (values.live >= values.shown - 1e-12).all()
     totals = pd.DataFrame(simulation.tables().metrics).groupby("metric").numerator.sum()
     assert totals["regret"] == pytest.approx(totals[list(STAGES)].sum())
-    assert totals["regret"] == pytest.approx(sum((page.values.live - page.values.shown).sum() for page in pages))
+    assert totals["regret"] == pytest.approx(
+        sum((page.values.live - page.values.shown).sum() for page in pages)
+    )
 
 
 @given(scenarios)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from simulator.engine.simulation import compile_kernels
+from simulator.engine.compiling import compile_kernels
 from simulator.experiment.executors import run_in_workers
 from simulator.scenario.load import load_scenario
 

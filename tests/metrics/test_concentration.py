@@ -7,7 +7,11 @@ from worlds import NO_MODELS, metrics, only, rate
 
 from simulator.metrics.concentration import gini, rank_correlation
 
-counts = st.lists(st.integers(0, 6), min_size=2, max_size=30).filter(lambda values: len(set(values)) > 1).map(np.array)
+counts = (
+    st.lists(st.integers(0, 6), min_size=2, max_size=30)
+    .filter(lambda values: len(set(values)) > 1)
+    .map(np.array)
+)
 
 
 @given(counts)

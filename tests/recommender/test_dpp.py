@@ -29,7 +29,9 @@ def test_fast_dpp_equals_greedy_by_determinants(seed, count, size, theta):
     slate = rerank(Dpp(theta=theta), content, scores, size)
     assert len(slate) == min(count, size)
 
-    quality = np.exp(theta / (2 * (1 - theta)) * (scores - scores.mean(dtype=float)) / scores.std(dtype=float))
+    quality = np.exp(
+        theta / (2 * (1 - theta)) * (scores - scores.mean(dtype=float)) / scores.std(dtype=float)
+    )
     kernel = np.diag(quality) @ ((1 + content.astype(float) @ content.T) / 2) @ np.diag(quality)
     for position, chosen in enumerate(slate):
         sets = {item: [*slate[:position], item] for item in range(count) if item not in slate[:position]}

@@ -17,7 +17,10 @@ def test_features_follow_their_definitions():
     for page in pages:
         for (row, position), item in np.ndenumerate(page.served.slates):
             if item >= 0:
-                click, expected = page.feedback.clicks[row, position], (seen[position, 0] + 1) / (seen[position, 1] + 20)
+                click, expected = (
+                    page.feedback.clicks[row, position],
+                    (seen[position, 0] + 1) / (seen[position, 1] + 20),
+                )
                 log.append((page.requests.users[row], item, click, expected))
                 seen[position] += (click, 1)
     users, shown, clicks, expected = map(np.array, zip(*log, strict=True))
@@ -32,7 +35,7 @@ def test_features_follow_their_definitions():
     nearest = (catalogue.content @ catalogue.content[clicked[-16:]].T).max(axis=1)
     wanted = {
         "item_lift": [lift(shown == item, settings.item_prior) for item in items],
-        "item_format": catalogue.format,
+        "item_format": catalogue.format - np.average(catalogue.format[shown], weights=expected),
         "topic_lift": [lift(own & (topic[shown] == each)) for each in topic],
         "topic_recent_share": [(topic[clicked[-16:]] == each).sum() / 16 for each in topic],
         "topic_is_tag": np.isin(topic, view.audience.tags[user]).astype(float),

@@ -12,7 +12,11 @@ from simulator.recommender.merge.priority import Priority
 def recall(changes, **size):
     recommender, batch = batch_for(changes, **size)
     learner = recommender.learners["recall.only"]
-    return learner.stage.recall(learner.stage.prepare(learner.learning, batch.view), batch), learner.learning, batch
+    return (
+        learner.stage.recall(learner.stage.prepare(learner.learning, batch.view), batch),
+        learner.learning,
+        batch,
+    )
 
 
 def assert_top(found, scores, hidden):
@@ -42,7 +46,9 @@ def test_i2i_finds_the_nearest_neighbours_of_the_last_click():
     users = np.flatnonzero(recent.clicks)
     last = recent.items[users, (recent.clicks[users] - 1) % MEMORY]
     assert len(users) > 10
-    assert_top(Candidates(found.items[users], found.scores[users]), content[last] @ content.T, batch.hidden[users])
+    assert_top(
+        Candidates(found.items[users], found.scores[users]), content[last] @ content.T, batch.hidden[users]
+    )
 
 
 def test_random_is_uniform():

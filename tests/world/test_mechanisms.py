@@ -15,11 +15,17 @@ def test_clicks_fall_with_position_and_match_the_oracle():
 
 
 def test_nobody_clicks_an_item_twice_within_the_wait_even_if_it_is_shown():
-    changes = {"system.hide_clicked_days": 0, "world.attraction.repeat_after_days": 3, "world.attraction.base": -2}
+    changes = {
+        "system.hide_clicked_days": 0,
+        "world.attraction.repeat_after_days": 3,
+        "world.attraction.base": -2,
+    }
     days = defaultdict(list)
     for page in watch(job(changes, items=20, days=9))[1]:
         for row, position in np.argwhere(page.feedback.clicks):
-            days[page.user_ids[row], page.item_ids[page.served.slates[row, position]]].append(page.requests.day)
+            days[page.user_ids[row], page.item_ids[page.served.slates[row, position]]].append(
+                page.requests.day
+            )
     assert min(np.concatenate([np.diff(clicked) for clicked in days.values()])) == 3
 
 
@@ -31,20 +37,27 @@ def test_only_clicks_are_watched_and_long_items_for_longer():
     catalogue = simulation.world.population.catalogue
     assert np.array_equal(seconds > 0, clicks)
     assert (seconds <= catalogue.seconds[slates]).all()
-    assert seconds[clicks & (catalogue.format[slates] > 0)].mean() > 5 * seconds[clicks & (catalogue.format[slates] < 0)].mean()
+    assert (
+        seconds[clicks & (catalogue.format[slates] > 0)].mean()
+        > 5 * seconds[clicks & (catalogue.format[slates] < 0)].mean()
+    )
 
 
 def test_a_poor_system_loses_visits_and_users():
     poor, good = (metrics(system, users=500, items=500, days=20) for system in (RANDOM, {}))
     assert rate(poor, "retention", (19, 20)) < 0.8 < rate(good, "retention", (19, 20))
-    per_head = [rate(table, "requests", (15, 20)) / rate(table, "active_users", (15, 20)) for table in (poor, good)]
+    per_head = [
+        rate(table, "requests", (15, 20)) / rate(table, "active_users", (15, 20)) for table in (poor, good)
+    ]
     assert per_head[0] < 0.85 * per_head[1]
 
 
 def test_drift_turns_peaks_toward_what_was_clicked():
     def match_with_topic_zero(enabled):
         changes = only("random", where={"topics": [0]}) | FIXED_POPULATION | {"world.drift.enabled": enabled}
-        population = watch(job(changes | {"world.drift.pull": 0.1}, users=200, items=400, days=6))[0].world.population
+        population = watch(job(changes | {"world.drift.pull": 0.1}, users=200, items=400, days=6))[
+            0
+        ].world.population
         return (population.users.peaks[:, 0] @ population.topics.directions[0]).mean()
 
     assert match_with_topic_zero(True) > match_with_topic_zero(False) + 0.02

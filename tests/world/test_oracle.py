@@ -24,7 +24,8 @@ def attraction_of_all(world, requests, row):
         + weights.match * match
         + weights.quality * items.quality
         + users.taste[user] * catalogue.format
-        + weights.freshness * np.exp(-(requests.day - catalogue.birth_day) / (weights.fresh_days * items.shelf_life))
+        + weights.freshness
+        * np.exp(-(requests.day - catalogue.birth_day) / (weights.fresh_days * items.shelf_life))
     )
     result = users.appetite[user, catalogue.topic] / (1 + np.exp(-odds))
     recent = population.recent
@@ -38,7 +39,9 @@ def attraction_of_all(world, requests, row):
 
 def value(world, attraction, slate, size):
     topics, keep = list(world.population.catalogue.topic[list(slate)]), world.settings.satiation.keep
-    pulls = [attraction[item] * keep ** topics[:place].count(topics[place]) for place, item in enumerate(slate)]
+    pulls = [
+        attraction[item] * keep ** topics[:place].count(topics[place]) for place, item in enumerate(slate)
+    ]
     return world.settings.clicks.click_chances(np.array(pulls + [0.0] * (size - len(pulls)))).sum()
 
 
@@ -62,7 +65,10 @@ def check(the_job, best, rows=3):
             sets = np.flatnonzero(world.population.catalogue.live), served.recalled[row], served.ranked[row]
             found.append(
                 [best(world, attraction, present(items), size) for items in sets]
-                + [value(world, attraction, present(s), size) for s in (served.ranked[row, :size], served.slates[row])]
+                + [
+                    value(world, attraction, present(s), size)
+                    for s in (served.ranked[row, :size], served.slates[row])
+                ]
             )
         return found
 
@@ -74,7 +80,9 @@ def check(the_job, best, rows=3):
 
 @given(scenarios, st.integers(1, 6), st.integers(1, 3))
 def test_the_oracle_equals_trying_every_slate(scenario, items, size):
-    check(job(scenario | {"world.items.count": items, "system.slate_size": size}, days=2), best_by_trying_all, 1)
+    check(
+        job(scenario | {"world.items.count": items, "system.slate_size": size}, days=2), best_by_trying_all, 1
+    )
 
 
 @given(scenarios)

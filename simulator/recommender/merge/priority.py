@@ -1,6 +1,6 @@
 import numpy as np
 
-from simulator.core.arrays import Ints, filled, ints
+from simulator.core.arrays import Ints, filled, ints, single, unsigned
 from simulator.core.batches import Candidates
 from simulator.core.jit import kernel
 from simulator.core.registry import component
@@ -25,13 +25,16 @@ def _merge(joined: Candidates, ends: Ints, taken: Ints, merged: Candidates) -> N
     for row in range(len(joined.items)):
         count, start = 0, 0
         for channel in range(len(ends)):
-            items, scores = joined.items[row, start : ends[channel]], joined.scores[row, start : ends[channel]]
+            items, scores = (
+                joined.items[row, start : ends[channel]],
+                joined.scores[row, start : ends[channel]],
+            )
             for column in range(filled(items)):
-                item, score = np.uint32(items[column]), scores[column]
+                item, score = unsigned(items[column]), scores[column]
                 if taken[item] != row:
                     taken[item] = row
                     # Squashed into (-1, 1), so that a channel's scores keep their order within its own band.
                     merged.items[row, count] = item
-                    merged.scores[row, count] = score / (np.float32(1) + abs(score)) - np.float32(2 * channel)
+                    merged.scores[row, count] = score / (single(1) + abs(score)) - single(2 * channel)
                     count += 1
             start = ends[channel]

@@ -22,4 +22,6 @@ class EmbeddingRanker(EmbeddingModel, Ranker):
 
     def score(self, model: Sides, items: Ints, features: Floats, batch: Batch) -> Floats:
         odds = score(model, batch.view, batch.requests.users, items, features) + model.state.positions[0, 0]
-        return np.where(items == EMPTY, odds, 1 / (1 + np.exp(-np.maximum(odds, -80))))
+        chances: Floats = 1 / (1 + np.exp(-np.maximum(odds, -80)))
+        chances[items == EMPTY] = -np.inf
+        return chances

@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Bools, Floats, Ints, floats, ints
+from simulator.core.arrays import EMPTY, Bools, Floats, Ints, floats, ints, single, unsigned
 from simulator.core.batches import Candidates
 from simulator.core.jit import kernel
 from simulator.core.recent import MEMORY, RecentClicks, list_clicks
@@ -57,7 +57,9 @@ class ItemToItem(Learning, Channel):
         due = np.flatnonzero(clicked & (state.fresh_for <= 0)).astype(np.int32)
         content, ids = view.catalogue.content, view.catalogue.id
         ties = Ties(view.draws.keys("neighbour ties", ids[due], view.day), ids)
-        found = nearest(build_index(self.pool(view), content), content[due], due.reshape(-1, 1), self.neighbours, ties)
+        found = nearest(
+            build_index(self.pool(view), content), content[due], due.reshape(-1, 1), self.neighbours, ties
+        )
         state.items[due], state.similarity[due], state.fresh_for[due] = *found, _REFRESH_DAYS
 
     def prepare(self, state: Neighbours, view: View) -> tuple[Neighbours, Ints, Bools]:
@@ -67,11 +69,26 @@ class ItemToItem(Learning, Channel):
         state, pool, allowed = model
         view, most = batch.view, self.triggers * self.neighbours
         work = _Working(
-            ints(self.triggers), ints(len(allowed), fill=-1), ints(len(allowed)), ints(most), floats(room(most))
+            ints(self.triggers),
+            ints(len(allowed), fill=-1),
+            ints(len(allowed)),
+            ints(most),
+            floats(room(most)),
         )
         found = Candidates.blank(len(batch.hidden), self.quota)
         recent, users = view.statistics.recent, batch.requests.users
-        _recall(state, recent, view.catalogue.birth_day, allowed, users, batch.hidden, batch.ties, work, selection(most), found)
+        _recall(
+            state,
+            recent,
+            view.catalogue.birth_day,
+            allowed,
+            users,
+            batch.hidden,
+            batch.ties,
+            work,
+            selection(most),
+            found,
+        )
         return top_up(found, pool, batch, "i2i top-up")
 
 
@@ -93,18 +110,23 @@ def _recall(
         mark(work.hidden_in, hidden[row], row)
         count = 0
         for back in range(list_clicks(recent, users[row], -(2**31), birth_day, work.triggers)):
-            trigger = np.uint32(work.triggers[back])
+            trigger = unsigned(work.triggers[back])
             for rank in range(state.items.shape[1]):
                 if state.items[trigger, rank] == EMPTY:
                     continue
-                item = np.uint32(state.items[trigger, rank])
+                item = unsigned(state.items[trigger, rank])
                 if work.hidden_in[item] == row or not allowed[item]:
                     continue
-                place, similarity = np.uint32(work.places[item]), max(state.similarity[trigger, rank], np.float32(0))
+                place, similarity = (
+                    unsigned(work.places[item]),
+                    max(state.similarity[trigger, rank], single(0)),
+                )
                 if place < count and work.items[place] == item:
                     work.scores[place] += similarity
                 else:
                     work.places[item], work.items[count], work.scores[count] = count, item, similarity
                     count += 1
         key = ties.request_keys[row]
-        select_top(work.scores, work.items, count, key, ties.item_ids, selecting, found.items[row], found.scores[row])
+        select_top(
+            work.scores, work.items, count, key, ties.item_ids, selecting, found.items[row], found.scores[row]
+        )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simulator.core.arrays import Floats, Ints, Longs, filled, ints
+from simulator.core.arrays import Floats, Ints, Longs, filled, ints, unsigned
 from simulator.core.batches import Candidates
 from simulator.core.draws import below, mix, unit
 from simulator.core.jit import helper, kernel
@@ -29,7 +29,7 @@ def top_up(found: Candidates, pool: Ints, batch: Batch, purpose: str) -> Candida
 @helper
 def mark(marks: Ints, items: Ints, row: int) -> None:
     for column in range(filled(items)):
-        marks[np.uint32(items[column])] = row
+        marks[unsigned(items[column])] = row
 
 
 @kernel
@@ -40,7 +40,7 @@ def _take_in_order(ordered: Candidates, hidden: Ints, taken: Ints, found: Candid
         for place in range(ordered.items.shape[1]):
             if count == found.items.shape[1]:
                 break
-            item = np.uint32(ordered.items[0, place])
+            item = unsigned(ordered.items[0, place])
             if taken[item] != row:
                 found.items[row, count], found.scores[row, count] = item, ordered.scores[0, place]
                 count += 1

@@ -39,7 +39,13 @@ def nearest(index: Index, queries: Floats, hidden: Ints, count: int, ties: Ties)
 
 @kernel
 def _nearest(
-    index: Index, queries: Floats, hidden: Ints, ties: Ties, scores: Floats, work: Selection, found: Candidates
+    index: Index,
+    queries: Floats,
+    hidden: Ints,
+    ties: Ties,
+    scores: Floats,
+    work: Selection,
+    found: Candidates,
 ) -> None:
     for first in range(0, len(queries), _TOGETHER):
         _score_together(index.blocks, queries, first, scores)
@@ -56,7 +62,12 @@ def _nearest(
 @helper
 def _score_together(blocks: Floats, queries: Floats, first: int, scores: Floats) -> None:
     last = len(queries) - 1
-    a, b, c, d = queries[first], queries[min(first + 1, last)], queries[min(first + 2, last)], queries[min(first + 3, last)]
+    a, b, c, d = (
+        queries[first],
+        queries[min(first + 1, last)],
+        queries[min(first + 2, last)],
+        queries[min(first + 3, last)],
+    )
     for block in range(len(blocks)):
         for_a, for_b, for_c, for_d = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
         for axis in range(blocks.shape[1]):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats, ints
+from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats, ints, unsigned
 from simulator.core.batches import Candidates
 from simulator.core.jit import helper, kernel
 from simulator.core.lanes import (
@@ -47,7 +47,7 @@ class _Working(NamedTuple):
 class Dpp(Reranker):
     """Greedily maximises det L, with L = Diag(exp(αr)) · S · Diag(exp(αr)) and α = θ / (2(1 − θ)).
 
-    r is the ranker's score, standardised within the request, and S is (1 + cosine of the content vectors) / 2.
+    r is the ranker's score, standardised within the request. S is (1 + cosine of the content vectors) / 2.
     Once the items placed span all that are left, it starts afresh with the rest of the slate.
     """
 
@@ -55,7 +55,9 @@ class Dpp(Reranker):
 
     def rerank(self, ranked: Candidates, batch: Batch) -> Ints:
         width, size = padded(ranked.items.shape[1]), batch.slate_size
-        work = _Working(floats(DIMENSIONS, width), floats(width), floats(width), floats(size, width), floats(width))
+        work = _Working(
+            floats(DIMENSIONS, width), floats(width), floats(width), floats(size, width), floats(width)
+        )
         slates = ints(len(ranked.items), size, fill=EMPTY)
         _greedy(ranked, batch.view.catalogue.content, self.theta, work, slates)
         return slates
@@ -67,7 +69,7 @@ def _greedy(ranked: Candidates, content: Floats, theta: float, work: _Working, s
         count = filled(ranked.items[row])
         _standardise(ranked.scores[row], count, theta, work.relevance)
         for column in range(count):
-            item = np.uint32(ranked.items[row, column])
+            item = unsigned(ranked.items[row, column])
             for axis in range(DIMENSIONS):
                 work.vectors[axis, column] = content[item, axis]
         depth = 0

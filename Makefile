@@ -1,0 +1,45 @@
+# Each target makes the environment that it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench studies gallery reference
+
+run: .venv/.run
+	$(BIN)/python run_sim.py scenarios/deploy_order.yaml $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+YARDSTICK ?= ../shared/bench/sardine_yardstick.py
+bench: .venv/.run .venv-peer/.ready
+	$(BIN)/python -m benchmarks.throughput --yardstick $(YARDSTICK) --peer-python .venv-peer/bin/python $(ARGS)
+
+studies: .venv/.run
+	$(BIN)/python -m tools.studies $(ARGS)
+
+gallery: .venv/.run
+	$(BIN)/python -m tools.studies --gallery $(ARGS)
+
+reference: .venv/.run
+	$(BIN)/python -m tools.reference
+
+.venv/.run: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/.dev: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@ .venv/.run
+
+.venv-peer/.ready:
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/pip install -q sardine-rec==1.0.8
+	touch $@

@@ -1,0 +1,103 @@
+"""Writes the reference pages from the declarations in the code."""
+
+import inspect
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from simulator.core.registry import COMPONENTS, Component
+from simulator.core.settings import Settings
+from simulator.metrics.definitions import CHANNEL_METRICS, METRICS
+from simulator.metrics.segments import Segment
+from simulator.recommender.settings import SystemSettings
+from simulator.world.settings import WorldSettings
+
+DOCS = Path(__file__).parents[1] / "docs"
+GENERATED = "`make reference` writes this page from the code."
+LIMITS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
+
+
+def pages() -> dict[str, str]:
+    return {"settings.md": "\n".join(_settings_page()), "metrics.md": "\n".join(_metrics_page())}
+
+
+def _settings_page() -> Iterator[str]:
+    yield f"# Settings\n\n{GENERATED} A share may be written as `0.05` or `5%`."
+    yield "The plausible range is our judgement of where real platforms lie.\n"
+    for path, model in (("world", WorldSettings), ("system", SystemSettings), ("segments.NAME", Segment)):
+        yield f"## `{path}`\n"
+        yield from _table(model)
+    for role, components in sorted(COMPONENTS.items()):
+        yield f"## Components: {role}\n"
+        for name, component in sorted(components.items()):
+            yield f"### `use: {name}`\n"
+            yield from _table(component)
+
+
+def _table(model: type[Settings]) -> Iterator[str]:
+    yield f"{inspect.getdoc(model)}\n"
+    yield "| Setting | Default | Allowed | Plausible | Meaning |\n| --- | --- | --- | --- | --- |"
+    yield from _rows(model, "")
+    yield ""
+
+
+def _rows(model: type[Settings], prefix: str) -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        group = _group_of(field)
+        if group:
+            yield f"| **`{prefix}{name}`** | | | | {field.description or inspect.getdoc(group)} |"
+            yield from _rows(group, f"{prefix}{name}.")
+        elif name != "use":
+            extra = field.json_schema_extra
+            plausible = extra.get("plausible") if isinstance(extra, dict) else None
+            span = " to ".join(map(str, plausible)) if isinstance(plausible, list) else ""
+            cells = f"`{prefix}{name}`", _default(field), _allowed(field), span, str(field.description)
+            yield f"| {' | '.join(cells)} |"
+
+
+def _group_of(field: FieldInfo) -> type[Settings] | None:
+    for kind in (field.annotation, *get_args(field.annotation)):
+        if isinstance(kind, type) and issubclass(kind, Settings) and not issubclass(kind, Component):
+            return kind
+    return None
+
+
+def _default(field: FieldInfo) -> str:
+    if isinstance(field.default, Component):
+        return f"`use: {field.default.name}`"
+    if field.is_required() or field.default in (None, {}) or isinstance(field.default, BaseModel):
+        return ""
+    return f"`{field.default if isinstance(field.default, str) else json.dumps(field.default)}`"
+
+
+def _allowed(field: FieldInfo) -> str:
+    kinds = (field.annotation, *get_args(field.annotation))
+    words = [f"`{word}`" for kind in kinds for word in get_args(kind) if isinstance(word, str)]
+    limits = [
+        f"{sign} {getattr(rule, key):,.10g}"
+        for rule in field.metadata
+        for key, sign in LIMITS.items()
+        if hasattr(rule, key)
+    ]
+    return ", ".join(words + limits)
+
+
+def _metrics_page() -> Iterator[str]:
+    yield f"# Metrics\n\n{GENERATED} Each metric is measured every day, for `all`"
+    yield "and for each segment of a kind that can split it."
+    yield "Over a window of days, a rate is a ratio of sums and anything else is a mean.\n"
+    yield "| Metric | Split by | Definition |\n| --- | --- | --- |"
+    for name, metric in (
+        METRICS | {f"{name}.CHANNEL": metric for name, metric in CHANNEL_METRICS.items()}
+    ).items():
+        yield f"| `{name}` | {metric.scope.replace('both', 'users, items')} | {metric.definition} |"
+    yield ""
+
+
+if __name__ == "__main__":
+    for file, text in pages().items():
+        (DOCS / file).write_text(text, encoding="utf-8")

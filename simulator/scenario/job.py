@@ -16,6 +16,12 @@ class Setup(Settings):
 
 
 @dataclass(frozen=True)
+class Warmup:
+    days: int
+    setup: Setup
+
+
+@dataclass(frozen=True)
 class Job:
     timeline: dict[int, Setup]
     """The whole setup in force from each day on. It starts at day 0."""
@@ -24,3 +30,6 @@ class Job:
     replicate: int
     same_world: bool
     segments: dict[str, Segment]
+    warmup: Warmup | None = None
+    measure: tuple[str, ...] = ()
+    """The optional groups of metrics."""

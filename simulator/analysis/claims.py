@@ -24,6 +24,7 @@ from simulator.scenario.study import Claim
 @dataclass(frozen=True)
 class Judgement:
     claim: Claim
+    """With universes in place of its arms."""
     versus: str
     days: tuple[int, int]
     verdict: Verdict
@@ -43,6 +44,7 @@ def judge_all(run: Run) -> list[Judgement]:
 
 
 def judge(run: Run, claim: Claim) -> Judgement:
+    claim = run.grid.resolve(claim)
     versus = claim.versus or run.study.baseline
     days = claim.days or (0, run.study.days)
     arms = [claim.arm, versus, *([claim.minus.arm, claim.minus.versus] if claim.minus else [])]

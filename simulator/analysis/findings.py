@@ -2,8 +2,7 @@
 
 import math
 
-import numpy as np
-
+from simulator.analysis.numbers import day_span, number
 from simulator.analysis.paired import Effect, Interval
 from simulator.analysis.verdicts import Verdict
 from simulator.metrics.definitions import describe
@@ -13,12 +12,10 @@ from simulator.scenario.study import MAX_REPLICATES, Claim
 def gap_sentence(claim: Claim, versus: str, days: tuple[int, int], gap: Effect) -> str:
     metric = describe(claim.metric)
     among = "" if claim.segment == "all" else f" for {claim.segment}"
-    when = f"on day {days[0]}" if days[1] - days[0] == 1 else f"over days {days[0]} to {days[1] - 1}"
+    when = f"{'on' if days[1] - days[0] == 1 else 'over'} {day_span(days)}"
     if math.isnan(gap.value):
         return f"{metric.title}{among} has no data in both arms {when}"
-    value, baseline = (
-        _percent(level) if metric.percent else _number(level) for level in (gap.value, gap.baseline)
-    )
+    value, baseline = (number(level, metric.percent) for level in (gap.value, gap.baseline))
     return (
         f"{metric.title}{among} {when}: {value} in {claim.arm} against {baseline} in {versus}, "
         f"a gap of {_change(claim, gap)}"
@@ -45,7 +42,9 @@ def caveats(claim: Claim, verdict: Verdict, needed: int | None, used: int, repli
     notes = [f"only {used} of {replicates} replicates had data"] if used < replicates else []
     if claim.within is not None:
         size, relative = claim.margin
-        notes.append(f"the margin is {_percent(size) if relative else _amount(claim, size).lstrip('+')}")
+        notes.append(
+            f"the margin is {number(size, percent=True) if relative else _amount(claim, size).lstrip('+')}"
+        )
     if used == 1:
         notes.append("one replicate gives no verdict")
     elif verdict == "inconclusive":
@@ -59,7 +58,9 @@ def _change(claim: Claim, effect: Effect, amounts: bool = False) -> str:
     in_percent = not amounts if claim.within is None else claim.margin.relative
     if in_percent and effect.relative.bounded:
         interval = effect.relative
-        mean, low, high = (_percent(x, sign=True) for x in (interval.mean, interval.low, interval.high))
+        mean, low, high = (
+            number(x, percent=True, signed=True) for x in (interval.mean, interval.low, interval.high)
+        )
     else:
         interval = effect.difference
         mean, low, high = (_amount(claim, x) for x in (interval.mean, interval.low, interval.high))
@@ -67,21 +68,4 @@ def _change(claim: Claim, effect: Effect, amounts: bool = False) -> str:
 
 
 def _amount(claim: Claim, change: float) -> str:
-    if describe(claim.metric).percent:
-        return f"{_number(100 * change, sign=True)} points"
-    return _number(change, sign=True)
-
-
-def _percent(share: float, sign: bool = False) -> str:
-    return f"{_number(100 * share, sign)}%"
-
-
-def _number(value: float, sign: bool = False) -> str:
-    """Three significant digits, or every whole digit, and never an exponent."""
-    if abs(value) >= 1000:
-        size = f"{abs(value):,.0f}"
-    else:
-        size = np.format_float_positional(round(abs(value), 9), precision=3, fractional=False, trim="-")
-    if size == "0":
-        return size
-    return ("-" if value < 0 else "+" if sign else "") + size
+    return number(change, describe(claim.metric).percent, signed=True, points=True)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from simulator.cli.terminal import counted, say
+from simulator.analysis.numbers import counted
+from simulator.cli.terminal import say
 from simulator.experiment.plan import Plan, plan_study
 from simulator.scenario.load import Scenario, load_scenario
 
@@ -19,9 +20,11 @@ def prepare(
     items = _span([world.items.count for world in worlds], "item")
 
     say(study.title, "bold")
+    universes = counted(len(scenario.timelines), "universe" if study.sweep else "arm")
+    warmup = f" after a warm-up of {study.warmup.days:,}" if study.warmup.days else ""
     say(
-        f"{counted(len(study.arms), 'arm')} × {counted(study.replicates, 'replicate')} × "
-        f"{counted(study.days, 'day')}; {users}, {items}; {counted(len(study.claims), 'claim')}."
+        f"{universes} × {counted(study.replicates, 'replicate')} × "
+        f"{counted(study.days, 'day')}{warmup}; {users}, {items}; {counted(len(study.claims), 'claim')}."
     )
     if quick:
         say(

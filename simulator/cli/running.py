@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from simulator.analysis.claims import Judgement, claims_table, judge_all
+from simulator.analysis.shortfall import shortfalls
 from simulator.analysis.summary import summary_table
 from simulator.cli.terminal import console, say
 from simulator.experiment.runner import run_study
@@ -59,6 +60,8 @@ def _present(run: Run, judgements: list[Judgement], folder: Path) -> None:
         console().print(_verdict_table(judgements))
     else:
         say("The scenario makes no claims. summary.csv compares each arm with the first.")
+    for sentence in shortfalls(run):
+        say(sentence, "yellow")
     say(f"Tables: {folder}")
     with console(stderr=True).status("Drawing the report"):
         from simulator.reporting.page import write_report  # Late, as matplotlib is slow to load.
@@ -72,8 +75,9 @@ def _verdict_table(judgements: list[Judgement]) -> Table:
     table.add_column("Verdict", no_wrap=True)
     table.add_column("Claim and finding", overflow="fold")
     for judged in judgements:
+        # A terminal that lacks the typographic minus would lose the sign.
         table.add_row(
             Text(judged.verdict, VERDICT_STYLES[judged.verdict]),
-            Text.assemble((judged.claim.say, "bold"), "\n", judged.finding),
+            Text.assemble((judged.claim.say, "bold"), "\n", judged.finding.replace("−", "-")),
         )
     return table

@@ -15,7 +15,3 @@ def say(text: str = "", style: str | None = None) -> None:
 def complain(message: str) -> None:
     for line in message.splitlines():
         console(stderr=True).print(f"error: {line}", style="red", soft_wrap=True)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

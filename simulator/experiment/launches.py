@@ -4,7 +4,6 @@ from itertools import pairwise
 from typing import Any
 
 from simulator.results.run import Launch
-from simulator.scenario.job import Setup
 from simulator.scenario.keys import leaves
 from simulator.scenario.load import Scenario
 
@@ -15,15 +14,11 @@ def find_launches(scenario: Scenario) -> list[Launch]:
             arm,
             day,
             _changes(before.model_dump(mode="json"), after.model_dump(mode="json")),
-            [name for name in _serving(after) if name not in _serving(before)],
+            [name for name in after.system.sources() if name not in before.system.sources()],
         )
         for arm, timeline in scenario.timelines.items()
         for (_, before), (day, after) in pairwise(timeline.items())
     ]
-
-
-def _serving(setup: Setup) -> list[str]:
-    return [name for name, channel in setup.system.recall.channels.items() if channel.enabled]
 
 
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:

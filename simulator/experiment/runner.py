@@ -5,13 +5,11 @@ from collections.abc import Callable
 from importlib.metadata import version
 from time import perf_counter
 
-import pandas as pd
-
 from simulator.engine.compiling import compile_kernels
-from simulator.engine.tables import Columns
 from simulator.experiment.executors import run_here, run_in_workers
 from simulator.experiment.launches import find_launches
 from simulator.experiment.plan import plan_study
+from simulator.experiment.tables import ByUniverse, join_cells, join_universes, with_unpredictability
 from simulator.experiment.version import own_version
 from simulator.results.folder import FORMAT_VERSION
 from simulator.results.run import Run
@@ -41,7 +39,17 @@ def run_study(
     ended = perf_counter()
 
     by_job = dict(zip(plan.jobs, finished, strict=True))
-    tables = {(arm, replicate): by_job[plan.twins[arm], replicate] for arm, replicate in scenario.jobs}
+    study, grid = scenario.study, scenario.grid
+    tables = {
+        name: [by_job[twin, replicate] for replicate in range(study.replicates)]
+        for name, twin in plan.twins.items()
+    }
+    if study.isolates_luck:
+        tables = {name: with_unpredictability(own, study.days - 1) for name, own in tables.items()}
+
+    def parts(table: str) -> ByUniverse:
+        return {name: [getattr(replicate, table) for replicate in own] for name, own in tables.items()}
+
     manifest = {
         "format_version": FORMAT_VERSION,
         "versions": {
@@ -58,17 +66,11 @@ def run_study(
         "workers": plan.workers,
     }
     return Run(
-        study=scenario.study,
+        study=study,
         launches=find_launches(scenario),
-        metrics=_join({key: table.metrics for key, table in tables.items()}),
-        items=_join({key: table.items for key, table in tables.items()}),
+        metrics=join_cells(grid, parts("metrics")),
+        items=join_cells(grid, parts("items")),
         manifest=manifest,
+        cells=scenario.cells if study.sweep else [],
+        item_days=join_universes(grid, parts("item_days")) if "item_days" in study.measure else None,
     )
-
-
-def _join(parts: dict[tuple[str, int], Columns]) -> pd.DataFrame:
-    frames = (
-        pd.DataFrame({"arm": arm, "replicate": replicate, **columns})
-        for (arm, replicate), columns in parts.items()
-    )
-    return pd.concat(frames, ignore_index=True)

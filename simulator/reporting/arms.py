@@ -16,7 +16,7 @@ class Scoreboard:
     days: tuple[int, int]
     metrics: list[str]
     effects: dict[str, list[Effect]]
-    """For each arm, one for each metric."""
+    """For each universe, one for each metric."""
     indices: tuple[str, ...] = ("exposure_gini", "quality_correlation")
     """Shown as differences: a correlation may be near zero or negative, where a relative change misleads."""
 
@@ -25,8 +25,10 @@ def scoreboard(run: Run) -> Scoreboard:
     days = headline_days(run.study)
     measured = metric_names(run)
     metrics = [name for name in HEADLINE_METRICS if name in measured]
-    values = {arm: [window_values(run, arm, name, days=days) for name in metrics] for arm in run.study.arms}
-    effects = {arm: list(map(paired_effect, values[arm], values[run.study.baseline])) for arm in values}
+    values = {
+        arm: [window_values(run, arm, name, days=days) for name in metrics] for arm in run.grid.universes
+    }
+    effects = {arm: list(map(paired_effect, values[arm], values[run.grid.baseline])) for arm in values}
     return Scoreboard(days, metrics, effects)
 
 

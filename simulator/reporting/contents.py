@@ -14,7 +14,7 @@ def audiences(run: Run) -> list[str]:
 
 
 def channels_by_arm(run: Run) -> dict[str, list[str]]:
-    channels: dict[str, list[str]] = {arm: [] for arm in run.study.arms}
+    channels: dict[str, list[str]] = {arm: [] for arm in run.grid.universes}
     for arm, segment, metric in run.measured:
         family, _, channel = metric.partition(".")
         if family == "channel_share" and segment == "all":

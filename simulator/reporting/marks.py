@@ -11,7 +11,7 @@ from simulator.analysis.paired import Interval, Values, daily_band, mean_interva
 from simulator.metrics.definitions import describe
 from simulator.reporting import text
 from simulator.reporting.sheet import TEXT_SIZE, Legend, Sheet, scale
-from simulator.reporting.style import MUTED, Look, arm_looks
+from simulator.reporting.style import MUTED, Look, looks_of
 from simulator.results.run import Run
 
 GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9}
@@ -48,7 +48,7 @@ def day_axis(axes: Axes, run: Run, arm: str | None = None) -> None:
 
 def over_time(axes: Axes, run: Run, metric: str, segment: str = "all") -> None:
     """One metric by day, with a line for each arm."""
-    for arm, look in arm_looks(run.study).items():
+    for arm, look in looks_of(run).items():
         daily = daily_band(run, arm, metric, segment)
         band(axes, daily["day"], daily, look, arm)
     day_axis(axes, run)
@@ -56,7 +56,7 @@ def over_time(axes: Axes, run: Run, metric: str, segment: str = "all") -> None:
 
 
 def arms_legend(run: Run) -> Legend:
-    return {arm: look.line() for arm, look in arm_looks(run.study).items()}
+    return {arm: look.line() for arm, look in looks_of(run).items()}
 
 
 def with_launches(legend: Legend, run: Run) -> Legend:
@@ -68,10 +68,12 @@ def with_launches(legend: Legend, run: Run) -> Legend:
     return {**legend, **dict.fromkeys(labels if len(labels) <= 3 else ["a launch"], LAUNCH)}
 
 
-def bar(axes: Axes, row: float, interval: Interval, look: Look, thickness: float = 0.55) -> None:
-    """A pale bar from zero to a marker at the mean, with a whisker that spans the interval."""
+def bar(
+    axes: Axes, row: float, interval: Interval, look: Look, thickness: float = 0.55, start: float = 0
+) -> None:
+    """A pale bar from `start` to a marker at the mean, with a whisker that spans the interval."""
     edges = [row - thickness / 2, row + thickness / 2]
-    axes.fill_betweenx(edges, 0, interval.mean, color=look.colour, alpha=0.2, linewidth=0)
+    axes.fill_betweenx(edges, start, interval.mean, color=look.colour, alpha=0.2, linewidth=0)
     line: dict[str, Any] = {**look.line(), "linestyle": "solid"}
     axes.plot([interval.low, interval.mean, interval.high], [row] * 3, markevery=[1], **line)
 

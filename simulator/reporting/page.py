@@ -6,6 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from simulator.analysis.claims import judge_all
+from simulator.analysis.numbers import MISSING, day_span, number
+from simulator.analysis.shortfall import shortfalls
 from simulator.metrics.definitions import describe
 from simulator.reporting import wording
 from simulator.reporting.arms import arm_changes, scoreboard
@@ -32,11 +34,15 @@ def write_report(run: Run, folder: Path) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(wording=wording, describe=describe)
+    templates.globals.update(
+        wording=wording, describe=describe, number=number, day_span=day_span, MISSING=MISSING
+    )
     html = templates.get_template("report.html").render(
         study=run.study,
+        baseline=run.grid.baseline,
         manifest=run.manifest,
         judgements=judge_all(run),
+        shortfalls=shortfalls(run),
         arms=arm_changes(run.study),
         scoreboard=scoreboard(run),
         launches=launch_views(run),

@@ -8,6 +8,7 @@ from typing import Any
 from matplotlib import style
 from matplotlib.font_manager import get_font_names
 
+from simulator.results.run import Run
 from simulator.scenario.study import Study
 
 INK = "#1f2430"
@@ -41,6 +42,14 @@ class Look:
 
 def nth_look(index: int, colours: tuple[str, ...] = ARM_COLOURS) -> Look:
     return Look(colours[index % len(colours)], MARKERS[index % len(MARKERS)], index // len(colours))
+
+
+def looks_of(run: Run) -> dict[str, Look]:
+    """By universe."""
+    names = list(run.grid.universes)
+    if names == list(run.study.arms):
+        return arm_looks(run.study)
+    return {name: nth_look(index) for index, name in enumerate(names)}
 
 
 def arm_looks(study: Study) -> dict[str, Look]:

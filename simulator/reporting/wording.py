@@ -1,26 +1,13 @@
-"""Numbers, days and settings, as a reader sees them."""
+"""Intervals, definitions and settings, as a reader sees them."""
 
 import json
 import math
 from collections.abc import Mapping
 from typing import Any
 
+from simulator.analysis.numbers import number
 from simulator.analysis.paired import Interval
 from simulator.metrics.definitions import describe
-
-MISSING = "–"
-
-
-def number(value: float, percent: bool = False, signed: bool = False, points: bool = False) -> str:
-    """Three significant digits, and never an exponent. `points` marks a difference of two percentages."""
-    if not math.isfinite(value):
-        return MISSING
-    if percent:
-        digits = f"{abs(value) * 100:.1f}{' points' if points else '%'}"
-    else:
-        decimals = min(max(2 - math.floor(math.log10(abs(value))), 0), 6) if value else 0
-        digits = f"{abs(value):,.{decimals}f}"
-    return ("−" if value < 0 else "+" if signed and value > 0 else "") + digits
 
 
 def bounds(interval: Interval, percent: bool = False, signed: bool = False) -> str:
@@ -31,14 +18,12 @@ def bounds(interval: Interval, percent: bool = False, signed: bool = False) -> s
     return f"{low.removesuffix('%')} to {high}"
 
 
-def day_span(days: tuple[int, int]) -> str:
-    """A span that leaves its end out, by its first and last day."""
-    first, last = days[0], days[1] - 1
-    return f"day {first}" if first == last else f"days {first} to {last}"
-
-
 def audience(segment: str) -> str:
     return "everyone" if segment == "all" else segment
+
+
+def titles(*metrics: str) -> str:
+    return ", ".join(describe(name).title for name in metrics)
 
 
 def definitions(*metrics: str) -> str:

@@ -11,6 +11,7 @@ from pyarrow import ArrowException
 
 from simulator.core.errors import InputError
 from simulator.results.run import Launch, Run
+from simulator.scenario.grid import Cell
 from simulator.scenario.stored import read_study, write_study
 
 FORMAT_VERSION = 1
@@ -19,6 +20,7 @@ ITEM_COLUMNS = [
     *("arm", "replicate", "item_id", "topic", "format", "quality"),
     *("birth_day", "days_live", "exposures", "clicks"),
 ]
+ITEM_DAY_COLUMNS = ["arm", "replicate", "day", "item_id", "exposures", "clicks"]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -27,8 +29,12 @@ def write_run(run: Run, folder: Path) -> None:
     write_study(run.study, folder / "scenario.yaml")
     run.metrics.to_parquet(folder / "metrics.parquet", index=False)
     run.items.to_parquet(folder / "items.parquet", index=False)
+    if run.item_days is not None:
+        run.item_days.to_parquet(folder / "item_days.parquet", index=False)
     launches = [asdict(launch) for launch in run.launches]
     manifest = {**run.manifest, "format_version": FORMAT_VERSION, "launches": launches}
+    if run.cells:
+        manifest["cells"] = [asdict(cell) for cell in run.cells]
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
@@ -52,13 +58,19 @@ def read_run(path: str | Path) -> Run:
                 f"reads ({FORMAT_VERSION}); upgrade funnelsim"
             )
         launches = [Launch(**launch) for launch in manifest.pop("launches")]
+        cells = [Cell(**cell) for cell in manifest.pop("cells", [])]
         manifest.update(versions=dict(manifest["versions"]), timings=dict(manifest["timings"]))
     with _reading(folder / "scenario.yaml") as file:
         study = read_study(file)
+    swept = ["universe", *study.sweep] if study.sweep else []
+    item_days = None
+    if "item_days" in study.measure:
+        with _reading(folder / "item_days.parquet") as file:
+            item_days = pd.read_parquet(file)[ITEM_DAY_COLUMNS + swept[:1]]
     with _reading(folder / "items.parquet") as file:
-        items = pd.read_parquet(file)[ITEM_COLUMNS]
+        items = pd.read_parquet(file)[ITEM_COLUMNS + swept]
     with _reading(folder / "metrics.parquet") as file:
-        metrics = pd.read_parquet(file)[METRIC_COLUMNS]
+        metrics = pd.read_parquet(file)[METRIC_COLUMNS + swept]
     for column, expected in (
         ("arm", study.arms),
         ("replicate", range(study.replicates)),
@@ -68,7 +80,9 @@ def read_run(path: str | Path) -> Run:
             raise InputError(
                 f"{folder} is damaged: metrics.parquet and scenario.yaml differ in their {column}s"
             )
-    return Run(study, launches, metrics, items, manifest)
+    if study.sweep and {cell.universe for cell in cells} != set(metrics["universe"].unique()):
+        raise InputError(f"{folder} is damaged: metrics.parquet and manifest.json differ in their universes")
+    return Run(study, launches, metrics, items, manifest, cells, item_days)
 
 
 @contextmanager

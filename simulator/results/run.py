@@ -1,6 +1,6 @@
 """A finished run, as analysis and reporting see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from simulator.scenario.grid import Cell, Grid
 from simulator.scenario.study import Study
 
 
@@ -16,16 +17,17 @@ class Launch:
     """A timeline entry after day 0."""
 
     arm: str
+    """The universe."""
     day: int
     changes: dict[str, Any]
     """What differs from the day before, by dotted key."""
     channels: list[str]
-    """The recall channels that start to serve."""
+    """The recall channels and placements that start to serve."""
 
 
 @dataclass(frozen=True)
 class Daily:
-    """One metric of one arm and segment, as replicate × day arrays. NaN where nothing was measured."""
+    """One metric of one universe and segment, as replicate × day arrays. NaN where nothing was measured."""
 
     value: NDArray[np.float64]
     numerator: NDArray[np.float64]
@@ -45,10 +47,26 @@ class Run:
     items: pd.DataFrame
     """arm, replicate, item_id, topic, format, quality, birth_day, days_live, exposures, clicks."""
     manifest: dict[str, Any]
+    cells: list[Cell] = field(default_factory=list)
+    """Those of a sweep. With one, `metrics` and `items` also have `universe` and each swept key."""
+    item_days: pd.DataFrame | None = None
+    """arm, replicate, day, item_id, exposures, clicks; with a sweep, `universe` too."""
 
-    def daily(self, arm: str, metric: str, segment: str = "all") -> Daily:
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid(self.study, self.cells or [Cell(arm, {}, arm) for arm in self.study.arms])
+
+    def rows_of(self, table: pd.DataFrame, universe: str) -> pd.DataFrame:
+        """A universe's rows in one of the tables: once, however many cells share it."""
+        rows = table[table[self._universe_column] == universe]
+        for key in self.study.sweep:
+            if key in rows and len(rows):
+                rows = rows[rows[key] == rows[key].iloc[0]]
+        return rows
+
+    def daily(self, universe: str, metric: str, segment: str = "all") -> Daily:
         grids = np.full((3, self.study.replicates, self.study.days), np.nan)
-        rows = self._rows.get((arm, segment, metric))
+        rows = self._rows.get((universe, segment, metric))
         if rows is not None:
             replicate, day, *measures = (column[rows] for column in self._columns)
             grids[:, replicate, day] = measures
@@ -56,12 +74,17 @@ class Run:
 
     @property
     def measured(self) -> list[tuple[str, str, str]]:
-        """Every (arm, segment, metric) that has rows."""
+        """Every (universe, segment, metric) that has rows."""
         return list(self._rows)
+
+    @property
+    def _universe_column(self) -> str:
+        return "universe" if self.study.sweep else "arm"
 
     @cached_property
     def _rows(self) -> dict[Any, Any]:
-        return dict(self.metrics.groupby(["arm", "segment", "metric"], sort=False, observed=True).indices)
+        keys = [self._universe_column, "segment", "metric"]
+        return dict(self.metrics.groupby(keys, sort=False, observed=True).indices)
 
     @cached_property
     def _columns(self) -> list[NDArray[Any]]:

@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
 
 from simulator.core.errors import unknown_name
 from simulator.recommender.settings import DEFAULT_SYSTEM
@@ -20,13 +22,24 @@ Change = tuple[KeyPath, Tree]
 """A partial setup, and where in the scenario it lies."""
 
 
+class State(NamedTuple):
+    """An arm from one day on."""
+
+    day: int
+    setup: Setup
+    own: Tree
+    """All that the arm itself has set by then."""
+    change: Change
+    """The latest."""
+
+
 def as_setup(data: Tree, at: KeyPath = ()) -> Setup:
     """A world or system that was removed whole goes back to the default one."""
     given = {key: value for key, value in data.items() if key in DEFAULTS and value is not None}
     return validate(Setup, given | {key: DEFAULTS[key] for key in DEFAULTS if key not in given}, at)
 
 
-def resolve_timeline(base: Setup, arms: Tree, name: str, days: int) -> Timeline:
+def resolve_states(base: Setup, arms: Tree, name: str, days: int) -> list[State]:
     """Arms' own changes apply first, then timelines by day; in both, an arm follows the one it is like."""
     own: list[Change] = []
     dated: dict[int, list[Change]] = defaultdict(list)
@@ -36,15 +49,26 @@ def resolve_timeline(base: Setup, arms: Tree, name: str, days: int) -> Timeline:
         own.append((at, {key: arm[key] for key in arm if key in DEFAULTS}))
         _add_entries(dated, arm, at)
 
-    timeline = {0: _apply(base, own + dated.pop(0, []))}
-    before = timeline[0]
+    dated[0] = own + dated[0]
+    states: list[State] = []
+    setup, so_far = base, Tree()
     for day, changes in sorted(dated.items()):
         if day >= days:
             raise error_at(changes[-1][0], f"day {day} is outside the run, whose days are 0 to {days - 1}")
-        setup = _apply(before, changes)
-        _refuse_refounding(before, setup, changes[-1])
-        if setup.model_dump_json() != before.model_dump_json():
-            timeline[day] = before = setup
+        setup = apply_changes(setup, changes)
+        for _, change in changes:
+            so_far = merge(so_far, change)
+        states.append(State(day, setup, so_far, changes[-1]))
+    return states
+
+
+def as_timeline(states: list[State]) -> Timeline:
+    """Leaves out the days on which nothing changes."""
+    timeline = {0: states[0].setup}
+    for before, state in pairwise(states):
+        _refuse_refounding(before.setup, state.setup, state.change)
+        if state.setup.model_dump_json() != before.setup.model_dump_json():
+            timeline[state.day] = state.setup
     return timeline
 
 
@@ -97,7 +121,7 @@ def _check_keys(change: object, allowed: tuple[str, ...], at: KeyPath) -> None:
         raise error_at((*at, key), unknown_name("setting", key, allowed))
 
 
-def _apply(setup: Setup, changes: list[Change]) -> Setup:
+def apply_changes(setup: Setup, changes: list[Change]) -> Setup:
     """Only the end state is validated: the states between changes of one day are never in force."""
     state = setup.model_dump(mode="json")
     for _, change in changes:

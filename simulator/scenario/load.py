@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from simulator.core.errors import InputError, unknown_name
-from simulator.scenario.arms import DEFAULTS, Timeline, as_setup, resolve_timeline
-from simulator.scenario.job import Job, Setup
+from simulator.scenario.arms import DEFAULTS, Timeline, as_setup, resolve_states
+from simulator.scenario.grid import Cell, Grid
+from simulator.scenario.job import Job, Setup, Warmup
 from simulator.scenario.keys import KeyPath, Tree, error_at, top_of, trace
 from simulator.scenario.merging import expand, merge
 from simulator.scenario.reading import read_file, read_override
-from simulator.scenario.references import check_claims
+from simulator.scenario.references import check_references, needed_measures
 from simulator.scenario.shipped import find_scenario
 from simulator.scenario.study import PLAIN_DATA, Study
+from simulator.scenario.sweep import build_grid
 from simulator.scenario.validation import validate
+from simulator.world.settings import FOUNDING
 
 MAX_JOBS = 10_000
 QUICK_REPLICATES = 3
@@ -27,19 +30,38 @@ class Scenario:
     name: str
     study: Study
     """With every default of world and system filled in, and counts as they are before `scale`."""
+    base: Setup
+    cells: list[Cell]
     timelines: dict[str, Timeline]
-    """By arm, with counts scaled."""
+    """By universe, with counts scaled. With no sweep, the universes are the arms."""
 
-    def job(self, arm: str, replicate: int) -> Job:
-        study = self.study
-        return Job(self.timelines[arm], study.days, study.seed, replicate, study.same_world, study.segments)
+    @property
+    def grid(self) -> Grid:
+        return Grid(self.study, self.cells)
+
+    def job(self, universe: str, replicate: int) -> Job:
+        study, timeline = self.study, self.timelines[universe]
+        return Job(
+            *(timeline, study.days, study.seed, replicate, study.same_world, study.segments),
+            warmup=self._warmup(timeline[0]),
+            measure=tuple(study.measure),
+        )
 
     @property
     def jobs(self) -> dict[tuple[str, int], Job]:
         replicates = range(self.study.replicates)
         return {
-            (arm, replicate): self.job(arm, replicate) for arm in self.timelines for replicate in replicates
+            (name, replicate): self.job(name, replicate)
+            for name in self.timelines
+            for replicate in replicates
         }
+
+    def _warmup(self, first: Setup) -> Warmup | None:
+        """The base, in a world made as the universe's own: what founds a world cannot change on day 0."""
+        if not self.study.warmup.days:
+            return None
+        world = self.base.world.model_copy(update={key: getattr(first.world, key) for key in FOUNDING})
+        return Warmup(self.study.warmup.days, self.base.model_copy(update={"world": world}))
 
 
 def load_scenario(
@@ -60,20 +82,21 @@ def load_scenario(
     study = _as_study(data, top)
     base = as_setup(data, top)
     arms = data.get("arms") or study.arms
-    timelines = {arm: resolve_timeline(base, arms, arm, study.days) for arm in study.arms}
-    check_claims(study, timelines, data)
+    states = {arm: resolve_states(base, arms, arm, study.days) for arm in study.arms}
+    grid, timelines = build_grid(study, states, data)
+    check_references(grid, timelines, data)
 
-    study = study.model_copy(update=base.model_dump(mode="json"))
+    study = study.model_copy(update=base.model_dump(mode="json") | {"measure": needed_measures(study)})
     if quick:
         study = _quicken(study, timelines)
-    if (jobs := len(study.arms) * study.replicates) > MAX_JOBS:
+    if (jobs := len(timelines) * study.replicates) > MAX_JOBS:
         message = f"arms × replicates is {jobs:,} jobs, over the limit of {MAX_JOBS:,}"
         raise error_at(trace(data, ("replicates",)), message)
     scaled = {
         arm: {day: _scale(setup, study.scale, data) for day, setup in timeline.items()}
         for arm, timeline in timelines.items()
     }
-    return Scenario(path.stem if path else "scenario", study, scaled)
+    return Scenario(path.stem if path else "scenario", study, base, grid.cells, scaled)
 
 
 def _over_defaults(file: Tree) -> Tree:

@@ -47,9 +47,12 @@ def merge(base: Tree, patch: Tree, path: KeyPath = ()) -> Tree:
 
 
 def _split(key: str, value: Any, path: KeyPath) -> list[str]:
-    if path == ("arms",):
+    picks_cell = path[:1] in (("claims",), ("charts",)) and path[-1] in ("at", "versus_at")
+    if picks_cell or path in (("arms",), ("sweep",)):
         return [key]
     parts = key.split(".")
+    if not path and parts[0] == "sweep":
+        return key.split(".", 1)
     if not path and parts[0] == "arms" and len(parts) > 2:
         # The arm's name may hold dots. It ends where one of an arm's own keys begins.
         whole = len(parts) if value is None or isinstance(value, dict) else 2

@@ -14,7 +14,7 @@ from simulator.scenario.keys import Key, Tree, error_at
 MAX_BYTES = 200_000
 MAX_DEPTH = 32
 MAX_NODES = 50_000
-TEXT_KEYS = ("title", "notes", "say", "arm", "versus", "like", "segment")
+TEXT_KEYS = ("title", "notes", "say", "arm", "arms", "versus", "like", "segment")
 """Their values are taken as written, so an arm called 0.10 is not looked up as 0.1."""
 
 

@@ -1,59 +1,130 @@
-"""Checks that what a claim names will exist in the run."""
+"""Checks that what claims and charts name will exist in the run."""
 
 from collections.abc import Iterator
 
 from simulator.core.errors import unknown_name
-from simulator.metrics.definitions import CHANNEL_METRICS, METRICS, describe
+from simulator.metrics.definitions import CHANNEL_METRICS, MEASURES, METRICS, describe
 from simulator.scenario.arms import Timeline
+from simulator.scenario.grid import Grid, amount, spelled
 from simulator.scenario.keys import KeyPath, Tree, error_at, trace
-from simulator.scenario.study import Claim, Study
+from simulator.scenario.study import MIN_REPLICATES_FOR_LUCK, At, ChartRequest, Claim, Study
+
+Faults = Iterator[tuple[KeyPath, str]]
+"""Only the first is used, so each check may rely on those before it."""
 
 
-def check_claims(study: Study, timelines: dict[str, Timeline], data: Tree) -> None:
+def check_references(grid: Grid, timelines: dict[str, Timeline], data: Tree) -> None:
     """`data` is the scenario as written, for its line numbers."""
+    study = grid.study
+    for index, group in enumerate(study.measure):
+        if group not in MEASURES:
+            raise error_at(trace(data, ("measure", index)), unknown_name("group", group, MEASURES))
     for index, claim in enumerate(study.claims):
-        for path, message in _faults(claim, study, timelines):
+        for path, message in _claim_faults(claim, grid, timelines):
             raise error_at(trace(data, ("claims", index, *path)), message)
+    for index, chart in enumerate(study.charts):
+        for path, message in _chart_faults(chart, grid, timelines):
+            raise error_at(trace(data, ("charts", index, *path)), message)
 
 
-def channels_of(timeline: Timeline) -> list[str]:
-    """Every channel that the arm has at any time."""
-    return list(dict.fromkeys(name for setup in timeline.values() for name in setup.system.recall.channels))
+def needed_measures(study: Study) -> list[str]:
+    """The groups that the study asks for, then those that its claims and charts need."""
+    metrics = [claim.metric for claim in study.claims]
+    metrics += [metric for chart in study.charts for metric in chart.named_metrics.values()]
+    groups = [*study.measure, *(describe(metric).measure for metric in metrics)]
+    groups += ["item_days" for chart in study.charts if chart.kind == "pair"]
+    return list(dict.fromkeys(filter(None, groups)))
 
 
 def metrics_of(timeline: Timeline) -> list[str]:
-    return [*METRICS, *(f"{family}.{name}" for family in CHANNEL_METRICS for name in channels_of(timeline))]
+    """With those of every channel and placement that the arm has at any time."""
+    sources = dict.fromkeys(name for setup in timeline.values() for name in setup.system.source_names())
+    return [*METRICS, *(f"{family}.{name}" for family in CHANNEL_METRICS for name in sources)]
 
 
-def _faults(claim: Claim, study: Study, timelines: dict[str, Timeline]) -> Iterator[tuple[KeyPath, str]]:
-    """Only the first is used, so each check may rely on those before it."""
-    versus = study.baseline if claim.versus is None else claim.versus
-    arms: dict[KeyPath, str] = {("arm",): claim.arm, ("versus",): versus}
+def _claim_faults(claim: Claim, grid: Grid, timelines: dict[str, Timeline]) -> Faults:
+    study, sides = grid.study, grid.sides(claim)
+    yield from _cell_faults(claim.at, claim.versus_at, study)
     if claim.minus:
-        arms |= {("minus", "arm"): claim.minus.arm, ("minus", "versus"): claim.minus.versus}
-    for path, arm in arms.items():
-        if arm not in timelines:
-            yield path, unknown_name("arm", arm, timelines)
-    if claim.arm == versus:
-        yield ("arm",), f"compares '{versus}' with itself; name another arm in `versus` (default: the first)"
-    if claim.minus and claim.minus.arm == claim.minus.versus:
-        yield ("minus",), f"compares '{claim.minus.arm}' with itself"
+        for path, message in _cell_faults(claim.minus.at, claim.minus.versus_at, study):
+            yield ("minus", *path), message
+    for path, (arm, at) in sides.items():
+        if arm not in study.arms:
+            yield path, unknown_name("arm", arm, study.arms)
+        if len(found := grid.matching(arm, at)) > 1:
+            key = next(key for name in found for key in grid.universes[name].at if key not in at)
+            example = f"at: {{{key}: {spelled(study.sweep[key][0])}}}"
+            yield path, f"arm '{arm}' is swept; pick its cell, such as `{example}`"
 
-    lacking = [arm for arm in arms.values() if claim.metric not in metrics_of(timelines[arm])]
-    if len(lacking) == len(arms):
-        yield ("metric",), unknown_name("metric", claim.metric, metrics_of(timelines[claim.arm]))
+    names = [grid.matching(*side)[0] for side in sides.values()]
+    if names[0] == names[1]:
+        yield (
+            ("arm",),
+            f"compares '{names[0]}' with itself; name another arm in `versus` (default: the first)",
+        )
+    if claim.versus is None and claim.versus_at and not grid.universes[names[1]].at:
+        yield ("versus_at",), f"makes no difference to the first arm, '{names[1]}'; name an arm in `versus`"
+    if claim.minus and names[2] == names[3]:
+        yield ("minus",), f"compares '{names[2]}' with itself"
+
+    lacking = [name for name in names if claim.metric not in metrics_of(timelines[name])]
+    if len(lacking) == len(names):
+        yield ("metric",), unknown_name("metric", claim.metric, metrics_of(timelines[names[0]]))
     if lacking:
         yield ("metric",), f"arm '{lacking[0]}' never has the channel '{claim.metric.partition('.')[2]}'"
+    yield from _window_faults(claim, {("metric",): claim.metric}, study)
 
-    if claim.segment != "all":
-        if claim.segment not in study.segments:
-            yield ("segment",), unknown_name("segment", claim.segment, ["all", *study.segments])
-        other = {"users": "items", "items": "users"}.get(describe(claim.metric).scope)
-        if other and getattr(study.segments[claim.segment], other) is not None:
-            yield (
-                ("segment",),
-                f"{claim.metric} cannot be split by {other}, and '{claim.segment}' picks {other}",
-            )
 
-    if claim.days and claim.days[1] > study.days:
-        yield ("days",), f"ends at {claim.days[1]}, after the run's {study.days} days"
+def _chart_faults(chart: ChartRequest, grid: Grid, timelines: dict[str, Timeline]) -> Faults:
+    study = grid.study
+    yield from _cell_faults(chart.at, chart.versus_at, study)
+    for index, arm in enumerate(chart.arms):
+        if arm not in study.arms:
+            yield ("arms", index), unknown_name("arm", arm, study.arms)
+    if chart.versus is not None and chart.versus not in study.arms:
+        yield ("versus",), unknown_name("arm", chart.versus, study.arms)
+    if chart.over is not None and chart.over not in study.sweep:
+        yield ("over",), unknown_name("swept key", chart.over, study.sweep)
+
+    shown = grid.shown_in(chart)
+    if (chart.kind == "dose" or chart.over) and grid.dose_key(chart) is None:
+        yield (
+            ("over" if chart.over else "kind",),
+            "needs a swept key that makes a difference to the chart's arms",
+        )
+    known = dict.fromkeys(metric for name in shown for metric in metrics_of(timelines[name]))
+    for path, metric in chart.named_metrics.items():
+        if metric not in known:
+            yield path, unknown_name("metric", metric, known)
+        if metric == "unpredictability" and chart.kind == "daily":
+            yield path, "unpredictability is one figure for the whole run; show it with `kind: bars`"
+    yield from _window_faults(chart, chart.named_metrics, study)
+
+
+def _cell_faults(at: At, versus_at: At, study: Study) -> Faults:
+    for field, values in (("at", at), ("versus_at", versus_at)):
+        for key, value in values.items():
+            if key not in study.sweep:
+                yield (field, key), unknown_name("swept key", key, study.sweep)
+            if amount(value) not in map(amount, study.sweep[key]):
+                swept = ", ".join(map(spelled, study.sweep[key]))
+                yield (field, key), f"{spelled(value)} is not swept; the values are: {swept}"
+
+
+def _window_faults(asked: Claim | ChartRequest, metrics: dict[KeyPath, str], study: Study) -> Faults:
+    segment = asked.segment
+    if segment != "all" and segment not in study.segments:
+        yield ("segment",), unknown_name("segment", segment, ["all", *study.segments])
+    for path, metric in metrics.items():
+        scope = describe(metric).scope
+        for kind in ("users", "items") if segment != "all" else ():
+            if scope not in (kind, "both") and getattr(study.segments[segment], kind) is not None:
+                yield ("segment",), f"{metric} cannot be split by {kind}, and '{segment}' picks {kind}"
+        if scope == "none" and segment != "all":
+            yield ("segment",), f"{metric} exists only for `all`"
+        if metric == "unpredictability" and not study.isolates_luck:
+            yield path, f"{metric} needs `same_world: true` and {MIN_REPLICATES_FOR_LUCK} or more replicates"
+        if metric == "unpredictability" and asked.days:
+            yield ("days",), f"{metric} is one figure for the whole run, so it takes no `days`"
+    if asked.days and asked.days[1] > study.days:
+        yield ("days",), f"ends at {asked.days[1]}, after the run's {study.days} days"

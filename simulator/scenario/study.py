@@ -1,9 +1,9 @@
 """The schema of a scenario file."""
 
 import math
-from typing import Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import BeforeValidator, field_validator, model_validator
 
 from simulator.core.settings import DaySpan, Settings, refusal, setting
 from simulator.metrics.segments import Segment
@@ -12,7 +12,29 @@ MAX_ARMS = 64
 MAX_SEGMENTS = 16
 MAX_CLAIMS = 200
 MAX_REPLICATES = 1000
+MAX_CHARTS = 20
+MAX_PANELS = 6
+MIN_REPLICATES_FOR_LUCK = 3
 PLAIN_DATA = ("world", "system", "arms")
+
+Scalar = bool | int | float | str
+
+
+def _check_scalar(value: object) -> object:
+    if not isinstance(value, Scalar) or (isinstance(value, float) and not math.isfinite(value)):
+        raise ValueError("needs a number, a name, true or false; spell a nested key with dots")
+    return value
+
+
+def _check_doses(values: object) -> object:
+    if not isinstance(values, list) or not values:
+        raise ValueError("needs a list of values, like `system.slate_size: [5, 10]`")
+    return values
+
+
+SweptValue = Annotated[Scalar, BeforeValidator(_check_scalar)]
+At = dict[str, SweptValue]
+"""Values of swept keys, by dotted key."""
 
 
 class Margin(NamedTuple):
@@ -35,6 +57,8 @@ class Margin(NamedTuple):
 class Comparison(Settings):
     arm: str = setting(..., "The arm that is measured.")
     versus: str = setting(..., "The arm that it is compared with.")
+    at: At = setting({}, "Swept values that differ from the claim's, for both arms.")
+    versus_at: At = setting({}, "Swept values that differ for `versus`.")
 
 
 class Claim(Settings):
@@ -44,6 +68,8 @@ class Claim(Settings):
     metric: str = setting(..., "What is compared.")
     arm: str = setting(..., "The arm that is measured.")
     versus: str | None = setting(None, "The arm that it is compared with. Default: the first.")
+    at: At = setting({}, "The cell of the sweep.")
+    versus_at: At = setting({}, "Swept values that differ for `versus`.")
     minus: Comparison | None = setting(None, "A control comparison, whose gap is subtracted.")
     segment: str = setting("all", "The segment that is measured.")
     days: DaySpan | None = setting(None, "From the first day up to the second. Default: the whole run.")
@@ -75,6 +101,51 @@ class Claim(Settings):
         return self
 
 
+class ChartRequest(Settings):
+    """A chart that the study asks for."""
+
+    kind: Literal["daily", "bars", "dose", "frontier", "pair"] = setting(..., "The kind of chart.")
+    title: str | None = setting(None, "Its heading.")
+    metrics: list[str] = setting([], "A panel each, in `daily`, `bars` and `dose`.", max_length=MAX_PANELS)
+    x: str | None = setting(None, "The metric across a `frontier`.")
+    y: str | None = setting(None, "The metric up a `frontier`. Default: clicks_per_user.")
+    over: str | None = setting(None, "The swept key along a line. Default: the first that matters.")
+    arms: list[str] = setting([], "The arms that are shown. Default: all.")
+    at: At = setting({}, "Shows only the cells with these swept values.")
+    versus: str | None = setting(None, "The baseline of paired intervals. Default: the chart's first arm.")
+    versus_at: At = setting({}, "The baseline's cell. Default: its first.")
+    segment: str = setting("all", "The segment that is measured.")
+    days: DaySpan | None = setting(None, "From the first day up to the second. Default: the whole run.")
+
+    @property
+    def named_metrics(self) -> dict[tuple[str | int, ...], str]:
+        """By where the chart names them."""
+        if self.x is not None:
+            return {("x",): self.x, ("y",): self.y or "clicks_per_user"}
+        return {("metrics", index): metric for index, metric in enumerate(self.metrics)}
+
+    @model_validator(mode="after")
+    def _check_fits_kind(self) -> Self:
+        paired = ("segment", "versus", "versus_at")
+        takes = {
+            "daily": ("metrics", "segment"),
+            "bars": ("metrics", *paired),
+            "dose": ("metrics", "over", *paired),
+            "frontier": ("x", "y", "over", *paired),
+            "pair": (),
+        }[self.kind]
+        for key in ("metrics", "x", "y", "over", *paired):
+            if key not in takes and getattr(self, key) != type(self).model_fields[key].default:
+                raise refusal(key, f"does not go with a {self.kind} chart")
+        if takes and not getattr(self, takes[0]):
+            raise refusal("kind", f"a {self.kind} chart needs `{takes[0]}`")
+        return self
+
+
+class WarmupSettings(Settings):
+    days: int = setting(0, "Days that the base runs before day 0.", ge=0, le=3650)
+
+
 class Study(Settings):
     """A scenario file. World and system stay plain data, so a stored run opens without its components."""
 
@@ -85,15 +156,26 @@ class Study(Settings):
     seed: int = setting(1, "Keys every draw.", ge=0, lt=2**63)
     same_world: bool = setting(False, "Keeps users and items across replicates, and varies only luck.")
     scale: float = setting(1.0, "Multiplies the counts of users and items in every arm.", gt=0, le=1000)
+    warmup: WarmupSettings = setting(WarmupSettings(), "Starts every arm from a mature system.")
+    measure: list[str] = setting([], "Optional groups of metrics, beyond those of claims and charts.")
     world: dict[str, Any] = setting({}, "The hidden world.")
     system: dict[str, Any] = setting({}, "The recommender.")
     arms: dict[str, dict[str, Any]] = setting(
         {"base": {}}, "Changes by name. The first is the baseline.", min_length=1, max_length=MAX_ARMS
     )
+    sweep: dict[str, Annotated[list[SweptValue], BeforeValidator(_check_doses)]] = setting(
+        {}, "A grid: the values of each dotted key."
+    )
     segments: dict[str, Segment] = setting(
         {}, "Parts of the audience or catalogue that are measured apart.", max_length=MAX_SEGMENTS
     )
     claims: list[Claim] = setting([], "What the scenario expects.", max_length=MAX_CLAIMS)
+    charts: list[ChartRequest] = setting([], "Charts that come first in the report.", max_length=MAX_CHARTS)
+
+    @property
+    def isolates_luck(self) -> bool:
+        """Whether `unpredictability` can be measured."""
+        return self.same_world and self.replicates >= MIN_REPLICATES_FOR_LUCK
 
     @property
     def baseline(self) -> str:

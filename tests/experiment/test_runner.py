@@ -9,6 +9,7 @@ from simulator.core.errors import InputError
 from simulator.experiment import plan
 from simulator.experiment.launches import find_launches
 from simulator.experiment.runner import run_study
+from simulator.metrics.definitions import describe
 from simulator.results.folder import write_run
 from simulator.results.run import Launch
 from simulator.scenario.load import load_scenario
@@ -68,7 +69,8 @@ def test_the_stored_scenario_gives_the_same_numbers(run, tmp_path):
 
 def test_every_metric_that_a_claim_may_name_is_measured(run):
     measured = {metric for arm, _, metric in run.measured if arm == "b"}
-    assert measured == set(metrics_of(load_scenario(STUDY).timelines["b"]))
+    named = {name for name in metrics_of(load_scenario(STUDY).timelines["b"]) if not describe(name).measure}
+    assert measured == named - {"unpredictability", "floor_shortfall", "floor_met"}
 
 
 def test_launches_name_what_changed():

@@ -8,9 +8,9 @@ import pytest
 from reporting.synthetic import awkward_run, make_run, paired_run
 
 from simulator.analysis.claims import judge_all
+from simulator.analysis.numbers import number
 from simulator.reporting.charts import charts_of
 from simulator.reporting.page import write_report
-from simulator.reporting.wording import number
 
 
 def words(html):

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from simulator.reporting.chart import Chart
-from simulator.reporting.charts import audience, channels, claims, exposure, launches, regret
+from simulator.reporting.charts import audience, channels, claims, exposure, launches, ranker, regret, study
 from simulator.results.run import Run
 
 MAKERS: tuple[Callable[[Run], Iterator[Chart]], ...] = (
     claims.effects,
+    study.requested,
+    ranker.own_and_random,
     audience.clicks_per_user,
     audience.clicks_gap,
     audience.retention,

@@ -8,7 +8,7 @@ from simulator.reporting import marks, wording
 from simulator.reporting.chart import Chart
 from simulator.reporting.contents import audiences, sampling
 from simulator.reporting.sheet import Sheet, same_range, scale
-from simulator.reporting.style import arm_looks
+from simulator.reporting.style import looks_of
 from simulator.results.run import Run
 
 
@@ -27,7 +27,7 @@ def clicks_gap(run: Run) -> Iterator[Chart]:
         return
 
     def draw(sheet: Sheet) -> None:
-        looks, seen = arm_looks(run.study), Counter[str]()
+        looks, seen = looks_of(run), Counter[str]()
         gaps = {}
         for arm, versus in pairs:
             gap = run.daily(arm, "clicks_per_user").value - run.daily(versus, "clicks_per_user").value
@@ -67,8 +67,8 @@ def retention(run: Run) -> Iterator[Chart]:
 def _compared_pairs(run: Run) -> list[tuple[str, str]]:
     """Those of the claims and their controls; with no claims, each arm and the baseline."""
     pairs = []
-    for claim in run.study.claims:
+    for claim in map(run.grid.resolve, run.study.claims):
         pairs.append((claim.arm, claim.versus or run.study.baseline))
         if claim.minus:
             pairs.append((claim.minus.arm, claim.minus.versus))
-    return list(dict.fromkeys(pairs)) or [(arm, run.study.baseline) for arm in list(run.study.arms)[1:]]
+    return list(dict.fromkeys(pairs)) or [(name, run.grid.baseline) for name in list(run.grid.universes)[1:]]

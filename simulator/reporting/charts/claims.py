@@ -6,13 +6,14 @@ from functools import partial
 from matplotlib.axes import Axes
 
 from simulator.analysis.claims import Judgement, judge_all
+from simulator.analysis.numbers import day_span, number
 from simulator.analysis.paired import Interval
 from simulator.metrics.definitions import describe
 from simulator.reporting import marks, text, wording
 from simulator.reporting.chart import Chart
 from simulator.reporting.contents import sampling
 from simulator.reporting.sheet import Sheet, scale
-from simulator.reporting.style import INK, Look, arm_looks
+from simulator.reporting.style import INK, Look, looks_of
 from simulator.results.run import Run
 
 CLAIMS_A_CHART = 4
@@ -42,7 +43,7 @@ def _draw(run: Run, judgements: Sequence[Judgement], sheet: Sheet) -> None:
     titles = [f"{judgement.verdict.capitalize()}: {judgement.claim.say}" for judgement in judgements]
     panels = sheet.panels(titles, columns=2, height=1.9, gutter=0.4)
     for axes, judgement in zip(panels, judgements, strict=True):
-        _draw_claim(axes, judgement, arm_looks(run.study))
+        _draw_claim(axes, judgement, looks_of(run))
 
 
 def _draw_claim(axes: Axes, judgement: Judgement, looks: dict[str, Look]) -> None:
@@ -51,7 +52,7 @@ def _draw_claim(axes: Axes, judgement: Judgement, looks: dict[str, Look]) -> Non
     rows = _rows(judgement, looks)
     for row, (label, difference, look) in enumerate(rows):
         marks.bar(axes, row, difference, look, thickness=0.11 * len(rows))
-        value = wording.number(difference.mean, metric.percent, signed=True, points=True)
+        value = number(difference.mean, metric.percent, signed=True, points=True)
         label = text.fit(label, room - text.width(value, LABEL_SIZE) - 0.3, LABEL_SIZE, lines=1)
         axes.text(
             0.01,
@@ -66,7 +67,7 @@ def _draw_claim(axes: Axes, judgement: Judgement, looks: dict[str, Look]) -> Non
     axes.set(ylim=(len(rows) - 0.6, -0.7), yticks=[], xmargin=0.08)
     axes.spines["left"].set_visible(False)
     who = "" if claim.segment == "all" else f", {claim.segment}"
-    label = f"Difference in {metric.title}{who}, {wording.day_span(judgement.days)}"
+    label = f"Difference in {metric.title}{who}, {day_span(judgement.days)}"
     scale(axes.xaxis, text.fit(label, room, 10, lines=1), metric.percent)
 
 

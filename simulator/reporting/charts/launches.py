@@ -10,7 +10,7 @@ from simulator.reporting.chart import Chart
 from simulator.reporting.contents import sampling
 from simulator.reporting.launches import CAVEAT, LaunchView, launch_views
 from simulator.reporting.sheet import Sheet, scale
-from simulator.reporting.style import arm_looks
+from simulator.reporting.style import looks_of
 from simulator.results.run import Run
 
 MOST_AUDIENCES = 3
@@ -32,7 +32,7 @@ def _draw(run: Run, groups: dict[str, list[LaunchView]], sheet: Sheet) -> None:
     labels = [f"{subject} in {view.arm}, day {view.day}" for subject in groups for view in groups[subject]]
     columns = _columns(views)
     panels = marks.row_panels(sheet, [title for title, _, _ in columns], labels)
-    looks = arm_looks(run.study)
+    looks = looks_of(run)
     for axes, (_, label, values) in zip(panels, columns, strict=True):
         for row, (view, value) in enumerate(zip(views, values, strict=True)):
             if value is not None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from simulator.analysis.numbers import day_span
 from simulator.analysis.paired import mean_interval, window_values
 from simulator.metrics.definitions import describe
 from simulator.reporting import marks, wording
@@ -11,7 +12,7 @@ from simulator.reporting.arms import headline_days
 from simulator.reporting.chart import Chart
 from simulator.reporting.contents import metric_names, sampling
 from simulator.reporting.sheet import Sheet, same_range, scale
-from simulator.reporting.style import arm_looks
+from simulator.reporting.style import looks_of
 from simulator.results.run import Run
 
 STAGES = ("regret_recall", "regret_prerank", "regret_rank", "regret_policy")
@@ -27,7 +28,7 @@ def over_days(run: Run) -> Iterator[Chart]:
         daily, cumulative = sheet.panels(["Each day, per request", "Cumulative, over all requests"], legend)
         marks.over_time(daily, run, "regret")
         daily.set_ylabel(PER_REQUEST)
-        for arm, look in arm_looks(run.study).items():
+        for arm, look in looks_of(run).items():
             lost = marks.intervals(np.nancumsum(run.daily(arm, "regret").numerator, axis=1))
             marks.band(cumulative, lost.index, lost, look, arm)
         marks.day_axis(cumulative, run)
@@ -46,7 +47,7 @@ def by_stage(run: Run) -> Iterator[Chart]:
     days = headline_days(run.study)
 
     def draw(sheet: Sheet) -> None:
-        looks = arm_looks(run.study)
+        looks = looks_of(run)
         panels = marks.row_panels(sheet, [describe(stage).title for stage in STAGES], list(looks))
         for axes, stage in zip(panels, STAGES, strict=True):
             for row, (arm, look) in enumerate(looks.items()):
@@ -55,6 +56,6 @@ def by_stage(run: Run) -> Iterator[Chart]:
             scale(axes.xaxis, "Clicks lost per request", ticks=4)
         same_range([axes.xaxis for axes in panels])
 
-    subtitle = f"{PER_REQUEST}, {wording.day_span(days)}. {sampling(run, 'whiskers')}"
+    subtitle = f"{PER_REQUEST}, {day_span(days)}. {sampling(run, 'whiskers')}"
     caption = f"The four stages add up to the regret. {wording.definitions(*STAGES)}"
     yield Chart("regret_by_stage", "Regret by stage: where the funnel loses clicks", subtitle, caption, draw)

@@ -1,0 +1,28 @@
+"""Numbers and spans of days, as a reader sees them."""
+
+import math
+
+MISSING = "–"
+
+
+def number(value: float, percent: bool = False, signed: bool = False, points: bool = False) -> str:
+    """Three significant digits or tenths of a percent, never an exponent. `points`: a gap in percentages."""
+    if not math.isfinite(value):
+        return MISSING
+    if percent:
+        decimals = 2 if 0 < abs(value) < 0.001 else 1
+        digits = f"{abs(value) * 100:.{decimals}f}{' points' if points else '%'}"
+    else:
+        decimals = min(max(2 - math.floor(math.log10(abs(value))), 0), 6) if value else 0
+        digits = f"{abs(value):,.{decimals}f}"
+    return ("−" if value < 0 else "+" if signed and value > 0 else "") + digits
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def day_span(days: tuple[int, int]) -> str:
+    """A span that leaves its end out, by its first and last day."""
+    first, last = days[0], days[1] - 1
+    return f"day {first}" if first == last else f"days {first} to {last}"

@@ -1,0 +1,68 @@
+"""A panel for each metric that a study names: by day, or as bars."""
+
+import math
+
+from simulator.analysis.numbers import number
+from simulator.analysis.paired import daily_band
+from simulator.metrics.definitions import describe
+from simulator.reporting import marks, wording
+from simulator.reporting.chart import Chart
+from simulator.reporting.contents import sampling
+from simulator.reporting.sheet import Sheet, scale
+from simulator.reporting.style import MUTED
+from simulator.reporting.view import View
+
+LEVEL_ROOM = 0.3
+"""The share of a panel, at its right, that holds the levels."""
+
+
+def daily(view: View) -> Chart:
+    run, (first, end) = view.run, view.days
+
+    def draw(sheet: Sheet) -> None:
+        legend = marks.with_launches({name: look.line() for name, look in view.looks.items()}, run)
+        panels = sheet.panels([describe(metric).title for metric in view.metrics], legend)
+        for axes, metric in zip(panels, view.metrics, strict=True):
+            for name, look in view.looks.items():
+                days = daily_band(run, name, metric, view.request.segment).iloc[first:end]
+                marks.band(axes, days["day"], days, look, name)
+            marks.day_axis(axes, run)
+            axes.set_xlim(first - 0.5, end - 0.5)
+            scale(axes.yaxis, "", describe(metric).percent)
+
+    title = view.request.title or f"{wording.titles(*view.metrics)}, day by day"
+    return Chart(view.name, title, f"{view.scope} {sampling(run)}", wording.definitions(*view.metrics), draw)
+
+
+def bars(view: View) -> Chart:
+    def draw(sheet: Sheet) -> None:
+        titles = [describe(metric).title for metric in view.metrics]
+        panels = marks.row_panels(sheet, titles, list(view.looks))
+        for axes, metric in zip(panels, view.metrics, strict=True):
+            percent = describe(metric).percent
+            for row, (name, look) in enumerate(view.looks.items()):
+                marks.bar(axes, row, view.change(name, metric), look)
+                if math.isfinite(level := view.level(name, metric).mean):
+                    place = axes.get_yaxis_transform()
+                    axes.text(
+                        0.99,
+                        row,
+                        number(level, percent),
+                        transform=place,
+                        ha="right",
+                        va="center",
+                        color=MUTED,
+                        size=9,
+                    )
+            axes.axvline(0, **marks.GUIDE)
+            low, high = axes.get_xlim()
+            axes.set_xlim(low, low + (high - low) / (1 - LEVEL_ROOM))
+            axes.grid(False)
+            paired = "Difference, points" if percent else "Difference"
+            scale(axes.xaxis, paired if view.is_paired(metric) else "Level", percent, ticks=3)
+
+    title = view.request.title or f"{wording.titles(*view.metrics)}, against {view.baseline}"
+    caption = (
+        f"A bar is the difference from the baseline; the number beside it is the level. {view.paired_caption}"
+    )
+    return Chart(view.name, title, f"{view.paired_subtitle} Numbers are levels.", caption, draw)

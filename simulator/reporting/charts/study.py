@@ -1,0 +1,33 @@
+"""The charts that a scenario asks for."""
+
+from collections.abc import Callable, Iterator
+
+from simulator.reporting.chart import Chart
+from simulator.reporting.charts import doses, pair, panels
+from simulator.reporting.contents import metric_names
+from simulator.reporting.view import View
+from simulator.results.run import Run
+from simulator.scenario.study import ChartRequest
+
+KINDS: dict[str, Callable[[View], Chart]] = {
+    "daily": panels.daily,
+    "bars": panels.bars,
+    "dose": doses.response,
+    "frontier": doses.frontier,
+    "pair": pair.story,
+}
+
+
+def requested(run: Run) -> Iterator[Chart]:
+    for index, request in enumerate(run.study.charts or _of_a_sweep(run), 1):
+        yield KINDS[request.kind](View(run, request, f"study_{index}"))
+
+
+def _of_a_sweep(run: Run) -> Iterator[ChartRequest]:
+    varying = {key for universe in run.grid.universes.values() for key in universe.at}
+    for key in run.study.sweep:
+        if key in varying:
+            yield ChartRequest(kind="dose", over=key, metrics=["clicks_per_user", "exposure_gini", "regret"])
+    for metric in ("exposure_gini", "slate_diversity"):
+        if varying and metric in metric_names(run):
+            yield ChartRequest(kind="frontier", x=metric)

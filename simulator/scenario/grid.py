@@ -1,0 +1,142 @@
+"""The cells of a study, and the universes that they fall into. Plain data, so a run folder can keep it."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from simulator.scenario.study import At, ChartRequest, Claim, Scalar, Study
+
+
+@dataclass(frozen=True)
+class Cell:
+    """An arm at one value of every swept key."""
+
+    arm: str
+    at: At
+    universe: str
+    """The label that an arm's identical cells share. With no sweep, the arm's name."""
+
+
+@dataclass(frozen=True)
+class Universe:
+    arm: str
+    at: At
+    """Only the swept keys that set it apart from the arm's other universes."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    study: Study
+    cells: list[Cell]
+
+    @cached_property
+    def universes(self) -> dict[str, Universe]:
+        members: dict[str, list[Cell]] = {}
+        for cell in self.cells:
+            members.setdefault(cell.universe, []).append(cell)
+        return {
+            name: Universe(cells[0].arm, telling_values(self.study, [cell.at for cell in cells]))
+            for name, cells in members.items()
+        }
+
+    @property
+    def baseline(self) -> str:
+        return self.cells[0].universe
+
+    def matching(self, arm: str, at: At) -> list[str]:
+        """The arm's universes that have these values."""
+        return list(
+            dict.fromkeys(
+                cell.universe
+                for cell in self.cells
+                if cell.arm == arm and all(amount(cell.at[key]) == amount(at[key]) for key in at)
+            )
+        )
+
+    def sides(self, claim: Claim) -> dict[tuple[str, ...], tuple[str, At]]:
+        """The arm and values of each side that the claim compares, by where the claim names the arm."""
+        versus = self.study.baseline if claim.versus is None else claim.versus
+        sides: dict[tuple[str, ...], tuple[str, At]] = {
+            ("arm",): (claim.arm, claim.at),
+            ("versus",): (versus, claim.at | claim.versus_at),
+        }
+        if control := claim.minus:
+            sides["minus", "arm"] = control.arm, claim.at | control.at
+            sides["minus", "versus"] = (
+                control.versus,
+                claim.at | claim.versus_at | control.at | control.versus_at,
+            )
+        return sides
+
+    def shown_in(self, chart: ChartRequest) -> list[str]:
+        return [
+            name
+            for arm in dict.fromkeys(chart.arms or self.study.arms)
+            for name in self.matching(arm, chart.at)
+        ]
+
+    def baseline_of(self, chart: ChartRequest) -> str:
+        arm = chart.versus or self.universes[self.shown_in(chart)[0]].arm
+        return self.matching(arm, chart.at | chart.versus_at)[0]
+
+    def dose_key(self, chart: ChartRequest) -> str | None:
+        """The chart's `over`, or else the first swept key, provided that it varies among what is shown."""
+        varying = {key for name in self.shown_in(chart) for key in self.universes[name].at} - set(chart.at)
+        return next((key for key in self.study.sweep if key in varying and chart.over in (None, key)), None)
+
+    def resolve(self, claim: Claim) -> Claim:
+        """The claim with universes in place of its arms."""
+        arm, versus, *control = (self.matching(*side)[0] for side in self.sides(claim).values())
+        minus = claim.minus and claim.minus.model_copy(update={"arm": control[0], "versus": control[1]})
+        return claim.model_copy(update={"arm": arm, "versus": versus, "minus": minus})
+
+
+def telling_values(study: Study, identical: list[At]) -> At:
+    """The values that identical cells have in common, of the keys that take more than one."""
+    return {
+        key: value
+        for key, value in identical[0].items()
+        if len(study.sweep[key]) > 1 and all(at[key] == value for at in identical)
+    }
+
+
+def label(study: Study, arm: str, at: At) -> str:
+    """Such as 'floor, exposures 100'."""
+    return ", ".join([arm, *(f"{short_key(key, study.sweep)} {spelled(at[key])}" for key in at)])
+
+
+def short_key(key: str, keys: Iterable[str]) -> str:
+    """The shortest ending that says what the key is, and that no other key has."""
+    parts = key.split(".")
+    for length in range(2 if parts[-1] in ("use", "enabled") else 1, len(parts)):
+        ending = ".".join(parts[-length:])
+        if not any(other != key and other.endswith(f".{ending}") for other in keys):
+            return ending
+    return key
+
+
+def spelled(value: Scalar) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def amount(value: Scalar) -> Scalar:
+    """5% is 0.05. Anything else is itself."""
+    if isinstance(value, str) and value.endswith("%"):
+        with suppress(ValueError):
+            return float(f"{value[:-1].strip()}e-2")
+    return value
+
+
+def is_numeric(values: Iterable[Scalar]) -> bool:
+    return not any(isinstance(amount(value), str | bool) for value in values)
+
+
+def key_columns(study: Study, at: Mapping[str, Scalar]) -> dict[str, Scalar]:
+    """A cell's values as a table holds them: one type a column."""
+    return {
+        key: amount(at[key])
+        if is_numeric(values) or all(isinstance(value, bool) for value in values)
+        else spelled(at[key])
+        for key, values in study.sweep.items()
+    }

@@ -44,9 +44,9 @@ def watch(the_job, before=None):
     simulation, pages = Simulation(the_job), []
     respond = simulation.world.respond
 
-    def spy(requests, served):
+    def spy(requests, served, appraised):
         seen = before(simulation, requests, served) if before else None
-        feedback, values = respond(requests, served)
+        feedback, values = respond(requests, served, appraised)
         population = simulation.world.population
         pages.append(
             SimpleNamespace(
@@ -115,6 +115,10 @@ scenarios = st.fixed_dictionaries(
         "system.prerank": st.none() | _stage("pre-ranker", keep=st.integers(1, 30)),
         "system.rank": st.none() | _stage("ranker"),
         "system.rerank": st.none() | _stage("re-ranker"),
+        "system.explore": st.none() | _stage("explorer"),
+        "system.placement": st.dictionaries(st.sampled_from("xy"), _stage("placement", where=_wheres)).filter(
+            lambda placements: [each["use"] for each in placements.values()].count("random_traffic") < 2
+        ),
     }
 )
 """Odd little worlds, under every registered component."""

@@ -49,3 +49,9 @@ class Served(NamedTuple):
     slates: Ints
     sources: Ints
     """For each slot, a bit for each of the system's sources that found its item."""
+    random: Bools
+    """Whether each request bypassed the models."""
+    scores: Floats
+    """The ranker's, for each slot. NaN unless it is measured."""
+    chances: Floats
+    """Of a click on each slot, as the ranker foresees it. NaN unless it is measured."""

@@ -20,6 +20,9 @@ class Catalogue(NamedTuple):
     live: PerItem[Bools]
     birth_day: PerItem[Ints]
     topic: PerItem[Ints]
+    author: PerItem[Longs]
+    tags: PerItem[Longs]
+    """A bit for each tag."""
     format: PerItem[Floats]
     """SHORT or LONG."""
     seconds: PerItem[Floats]
@@ -44,6 +47,8 @@ def nothing() -> Catalogue:
         np.zeros(0, np.bool_),
         ints(0),
         ints(0),
+        np.zeros(0, np.int64),
+        np.zeros(0, np.int64),
         floats(0),
         floats(0),
         floats(0, DIMENSIONS),

@@ -13,13 +13,13 @@ def compile_kernels(jobs: Iterable[Job]) -> None:
     """Runs a miniature of each setup that uses a component not yet seen."""
     seen: set[object] = set()
     for job in jobs:
-        for setup in job.timeline.values():
+        for setup in [*job.timeline.values(), *([job.warmup.setup] if job.warmup else [])]:
             system = setup.system
-            kinds = {type(setup.world.clicks), type(system.recall.merge)}
+            kinds = {type(setup.world.clicks), type(system.recall.merge), type(system.explore)}
             used = {*kinds, *((type(stage), stage.enabled) for stage in system.stages().values())}
             if not used <= seen:
                 seen |= used
-                run_job(replace(job, timeline={0: _miniature(setup)}, days=2))
+                run_job(replace(job, timeline={0: _miniature(setup)}, days=2, warmup=None))
 
 
 def _miniature(setup: Setup) -> Setup:

@@ -17,6 +17,11 @@ def estimate(job: Job) -> Cost:
     return Cost(seconds, max(_bytes(setup, job.days) for setup in job.timeline.values()))
 
 
+def estimate_warmup(job: Job) -> float:
+    """Seconds. The oracle, a third of the work, rests until day 0."""
+    return job.warmup.days * _seconds_a_day(job.warmup.setup) * 2 / 3 if job.warmup else 0.0
+
+
 def _requests_a_day(setup: Setup) -> float:
     world, visits = setup.world, setup.world.visits
     pages = sum(visits.next_page**page for page in range(visits.max_pages))

@@ -1,6 +1,7 @@
 """One universe: a world, a recommender and a meter, wired to the calendar."""
 
 from collections.abc import Callable
+from copy import deepcopy
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from simulator.core.batches import Requests
 from simulator.core.draws import Draws
 from simulator.engine.calendar import Calendar, Phase
 from simulator.engine.tables import Tables
+from simulator.metrics.census import Census
 from simulator.metrics.meter import Meter
+from simulator.metrics.segments import Segment
+from simulator.metrics.traffic import Traffic
 from simulator.recommender.system import Recommender
 from simulator.scenario.job import Job
 from simulator.world.world import World
@@ -19,22 +23,30 @@ VISITS_AT_ONCE = 1024
 
 
 class Simulation:
+    """Plain data between two days, so it can be copied or pickled. Days before 0 are not measured."""
+
     def __init__(self, job: Job) -> None:
-        self.job, setup = job, job.timeline[0]
+        setup = job.warmup.setup if job.warmup else job.timeline[0]
         luck = Draws(job.seed, job.replicate)
         self.ticks_per_day = setup.world.ticks_per_day
         self.world = World(setup.world, Draws(job.seed, 0) if job.same_world else luck, luck)
         self.recommender = Recommender(setup.system, setup.world.topics.count, self.ticks_per_day, luck)
-        channels = [name for setup in job.timeline.values() for name in setup.system.recall.channels]
-        self.meter = Meter(job.segments, [*dict.fromkeys(channels)])
+        self._censuses = {name: Census(each) for name, each in {"all": Segment(), **job.segments}.items()}
+        self.take_on(job)
+
+    def take_on(self, job: Job) -> None:
+        """Sets what happens, and what is measured, from day 0."""
+        names = [name for setup in job.timeline.values() for name in setup.system.source_names()]
+        self.job, self.meter = job, Meter([*dict.fromkeys(names)], job.measure)
 
     def run(self, first_day: int, end_day: int, on_day: Callable[[], None] = lambda: None) -> None:
         ticks = range(first_day * self.ticks_per_day, end_day * self.ticks_per_day)
         dawns, dusks = ticks[:: self.ticks_per_day], ticks[self.ticks_per_day - 1 :: self.ticks_per_day]
         launches = [tick for tick in dawns if tick // self.ticks_per_day in self.job.timeline]
 
-        def measure(_: int) -> None:
-            self.meter.end_day()
+        def measure(tick: int) -> None:
+            if tick >= 0:
+                self.meter.end_day(self.recommender.accounts(tick))
             on_day()
 
         calendar = Calendar(ticks.start)
@@ -47,7 +59,7 @@ class Simulation:
         calendar.run()
 
     def tables(self) -> Tables:
-        return Tables(self.meter.columns(), self.meter.ledger.columns())
+        return Tables(self.meter.columns(), self.meter.ledger.columns(), self.meter.ledger.daily_columns())
 
     def _deploy(self, tick: int) -> None:
         setup = self.job.timeline[tick // self.ticks_per_day]
@@ -57,7 +69,9 @@ class Simulation:
     def _turn_over(self, tick: int) -> None:
         turnover = self.world.begin_day(tick // self.ticks_per_day)
         self.recommender.turn_over(turnover)
-        self.meter.begin_day(turnover, self.world.population, self.recommender.settings.sources())
+        members = {name: each.take(turnover, self.world.population) for name, each in self._censuses.items()}
+        if tick >= 0:
+            self.meter.begin_day(turnover.day, members, self.recommender.settings.sources())
 
     def _serve_traffic(self, tick: int) -> None:
         visitors = self.world.visitors(tick)
@@ -69,18 +83,30 @@ class Simulation:
 
     def _serve_page(self, requests: Requests) -> Requests:
         """Returns the requests of those who turn the page."""
-        proposal = self.recommender.serve(requests)
-        feedback, values = self.world.respond(requests, proposal.served)
+        measured = requests.tick >= 0
+        proposal = self.recommender.serve(requests, self.job.measure if measured else ())
+        served = proposal.served
+        feedback, values = self.world.respond(requests, served, measured)
         self.recommender.observe(requests, proposal, feedback)
-        self.meter.record(requests, proposal.served, feedback, values)
+        if values is not None:
+            self.meter.record(Traffic.of(requests, served, feedback, values))
         staying = self.world.turns_page(requests)
-        earlier = np.concatenate([requests.earlier, proposal.served.slates], axis=1)
+        earlier = np.concatenate([requests.earlier, served.slates], axis=1)
         return requests._replace(
             page=requests.page + 1, users=requests.users[staying], earlier=earlier[staying]
         )
 
 
-def run_job(job: Job, on_day: Callable[[], None] = lambda: None) -> Tables:
+def warm_up(job: Job, on_day: Callable[[], None] = lambda: None) -> Simulation:
+    """The universe as it stands at the dawn of day 0."""
     simulation = Simulation(job)
+    simulation.run(-job.warmup.days if job.warmup else 0, 0, on_day)
+    return simulation
+
+
+def run_job(job: Job, on_day: Callable[[], None] = lambda: None, start: Simulation | None = None) -> Tables:
+    """`start` is the warm-up of any job that shares this one's. It is left as it is."""
+    simulation = deepcopy(start) if start else warm_up(job, on_day)
+    simulation.take_on(job)
     simulation.run(0, job.days, on_day)
     return simulation.tables()

@@ -14,3 +14,5 @@ class Tables:
     """day, segment, metric, value, numerator, denominator. The last two are NaN unless it is a rate."""
     items: Columns
     """item_id, topic, format, quality, birth_day, days_live, exposures, clicks: every item that was live."""
+    item_days: Columns | None
+    """day, item_id, exposures, clicks: where there were exposures, if that was measured."""

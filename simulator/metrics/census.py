@@ -12,6 +12,7 @@ from simulator.world.population import Population
 
 
 class Members(NamedTuple):
+    segment: Segment
     users: Bools
     items: Bools
     ever_joined: int
@@ -39,4 +40,4 @@ class Census:
             count for joined, count in self._joined.items() if tenure[0] <= day - joined < tenure[1]
         )
         items = (self.segment.items or ItemFilter()).items(population.catalogue, day)
-        return Members(users, items, ever_joined, population)
+        return Members(self.segment, users, items, ever_joined, population)

@@ -1,5 +1,6 @@
 """How exposure is spread over the catalogue."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -25,12 +26,12 @@ def gini(amounts: NDArray[Any]) -> float:
 
 def rank_correlation(first: NDArray[Any], second: NDArray[Any]) -> float:
     """Spearman's coefficient. Importing SciPy's would cost each worker more than a quick run does."""
-    a, b = _centred_ranks(first), _centred_ranks(second)
+    a, b = centred_ranks(first), centred_ranks(second)
     spread = np.sqrt((a * a).sum() * (b * b).sum())
     return float((a * b).sum() / spread) if spread else np.nan
 
 
-def _centred_ranks(values: NDArray[Any]) -> Doubles:
+def centred_ranks(values: NDArray[Any]) -> Doubles:
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray((np.cumsum(sizes) - (sizes + len(values)) / 2)[groups], np.float64)
 
@@ -46,3 +47,6 @@ class Concentration(Family):
         )
         yield Reading("exposure_gini", gini(exposures))
         yield Reading("quality_correlation", rank_correlation(exposures, quality))
+        yield Reading("coverage", (exposures > 0).sum(), len(exposures))
+        gems = exposures[np.argsort(-quality)[: math.ceil(len(quality) / 10)]]
+        yield Reading("buried_gems", (gems * len(exposures) < exposures.sum()).sum(), len(gems))

@@ -9,8 +9,17 @@ class Metric:
     title: str
     definition: str
     percent: bool = False
-    scope: Literal["users", "items", "both"] = "users"
+    scope: Literal["users", "items", "both", "none"] = "users"
     """The kinds of segment that it can be split by. Every metric exists for `all`."""
+    measure: str | None = None
+    """The optional group that it belongs to."""
+
+
+MEASURES = {
+    "diversity": "Variety inside slates, and what becomes of users' interests.",
+    "ranker": "How well the ranker foresees clicks.",
+    "item_days": "Each item's exposures and clicks by day, in item_days.parquet.",
+}
 
 
 METRICS: dict[str, Metric] = {
@@ -63,6 +72,76 @@ METRICS: dict[str, Metric] = {
         "Expected clicks of the ranker's top, less those of the slate shown: the price of what follows "
         "the ranker. Negative when it helps.",
     ),
+    "coverage": Metric("Coverage", "Share of the live items that were shown in a day.", True, "both"),
+    "buried_gems": Metric(
+        "Buried gems",
+        "Of the best tenth of live items by true quality, the share shown less in a day than the mean item.",
+        True,
+        "both",
+    ),
+    "unpredictability": Metric(
+        "Unpredictability",
+        "The share of the whole run's clicks that goes to other items when one world is run again: half the "
+        "summed difference in items' shares, over pairs of replicates. It needs `same_world`.",
+        True,
+        "none",
+    ),
+    "floor_shortfall": Metric(
+        "Floor shortfall",
+        "Exposures still missing over exposures promised, of the items whose deadline ends that day.",
+        True,
+        "none",
+    ),
+    "floor_met": Metric(
+        "Floor met",
+        "Of the items whose deadline ends that day, the share that had their floor.",
+        True,
+        "none",
+    ),
+    "slate_diversity": Metric(
+        "Slate diversity",
+        "Mean of 1 − cosine of the true vectors, over pairs on a slate.",
+        measure="diversity",
+    ),
+    "slate_topics": Metric("Topics on a slate", "Mean number of topics on a slate.", measure="diversity"),
+    "peaks_served": Metric(
+        "Peaks served",
+        "Share of a user's interest peaks whose topic is on the slate.",
+        True,
+        measure="diversity",
+    ),
+    "interest_breadth": Metric(
+        "Breadth of interests",
+        "An active user's effective number of peaks, 1 / Σ weight². It falls as interests narrow.",
+        measure="diversity",
+    ),
+    "homogenisation": Metric(
+        "Homogenisation",
+        "Jaccard overlap of the latest 64 clicks, between active users whose first peak is in one topic.",
+        True,
+        measure="diversity",
+    ),
+    **{
+        f"ranker_{name}{suffix}": Metric(
+            f"{title}, {where}", f"{definition} {slice_}", False, "both", "ranker"
+        )
+        for suffix, where, slice_ in (
+            ("", "own traffic", "On requests that were not random."),
+            ("_random", "random traffic", "On random requests."),
+        )
+        for name, title, definition in (
+            (
+                "auc",
+                "AUC",
+                "Chance that the ranker scored a clicked exposure above an unclicked one that day.",
+            ),
+            (
+                "calibration",
+                "Calibration",
+                "Clicks that the ranker foresaw over clicks that came; 1 is right.",
+            ),
+        )
+    },
 }
 
 CHANNEL_METRICS: dict[str, Metric] = {
@@ -77,7 +156,7 @@ CHANNEL_METRICS: dict[str, Metric] = {
         "CTR of its items", "Clicks over exposures, of the items that the channel found.", True, "both"
     ),
 }
-"""Measured for each channel, and named like `channel_share.hot`."""
+"""Measured for each channel and placement, and named like `channel_share.hot`."""
 
 
 def describe(name: str) -> Metric:

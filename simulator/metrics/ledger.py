@@ -14,10 +14,12 @@ from simulator.world.population import Population
 class Ledger:
     """Rows outlive their items, so they are kept by id. Ids count up from 0."""
 
-    def __init__(self) -> None:
+    def __init__(self, by_day: bool) -> None:
+        self._days: list[tuple[NDArray[Any], ...]] | None = [] if by_day else None
         self._rows = np.zeros(0, _ROW)
 
-    def begin_day(self, population: Population) -> None:
+    def begin_day(self, day: int, population: Population) -> None:
+        self._day, self._today = day, np.zeros((2, len(population.catalogue.id)), np.int64)
         catalogue = population.catalogue
         self._live: Bools = catalogue.live.copy()
         self._ids = ids = catalogue.id[self._live]
@@ -36,8 +38,25 @@ class Ledger:
             self._rows[name][catalogue.id[first_day]] = column[first_day]
 
     def count(self, traffic: Traffic) -> None:
-        for name, slots in (("exposures", traffic.slates), ("clicks", traffic.slates[traffic.clicks])):
-            self._rows[name][self._ids] += tally(slots, len(self._live))[self._live]
+        self._today += [
+            tally(slots, len(self._live)) for slots in (traffic.slates, traffic.slates[traffic.clicks])
+        ]
+
+    def end_day(self) -> None:
+        exposures, clicks = self._today[:, self._live]
+        self._rows["exposures"][self._ids] += exposures
+        self._rows["clicks"][self._ids] += clicks
+        if self._days is not None:
+            shown = exposures > 0
+            self._days.append(
+                (np.full(shown.sum(), self._day), self._ids[shown], exposures[shown], clicks[shown])
+            )
+
+    def daily_columns(self) -> dict[str, NDArray[Any]] | None:
+        if self._days is None:
+            return None
+        columns = map(np.concatenate, zip(*self._days, strict=True))
+        return dict(zip(("day", "item_id", "exposures", "clicks"), columns, strict=True))
 
     def columns(self) -> dict[str, NDArray[Any]]:
         rows = self._rows[self._rows["days_live"] > 0]

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Bools, Doubles, Floats, Ints
+from simulator.core.arrays import EMPTY, Bools, Doubles, Floats, Ints, floats, ints
+from simulator.core.batches import Feedback, Requests, Served
 from simulator.metrics.census import Members
+from simulator.world.oracle import Values
 
 
 class Traffic(NamedTuple):
@@ -20,6 +22,29 @@ class Traffic(NamedTuple):
     watch_seconds: Floats
     values: Doubles
     """The oracle's five values."""
+    random: Bools
+    scores: Floats
+    chances: Floats
+
+    @classmethod
+    def of(cls, requests: Requests, served: Served, feedback: Feedback, values: Values) -> "Traffic":
+        foresight = served.random, served.scores, served.chances
+        return cls(
+            requests.users,
+            served.slates,
+            served.sources,
+            feedback.clicks,
+            feedback.watch_seconds,
+            np.column_stack(values),
+            *foresight,
+        )
+
+    @classmethod
+    def joined(cls, parts: list["Traffic"]) -> "Traffic":
+        if parts:
+            return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        slots, numbers, values = ints(0, 1), floats(0, 1), np.zeros((0, len(Values._fields)))
+        return cls(ints(0), slots, slots, slots > 0, numbers, values, ints(0) > 0, numbers, numbers)
 
     def of_users(self, members: Members) -> "Traffic":
         rows = np.flatnonzero(members.users[self.users])
@@ -49,7 +74,7 @@ class Family(ABC):
 
     @abstractmethod
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        """Numbers or arrays that add up over the parts."""
+        """Numbers, arrays or lists that add up over the parts."""
 
     @abstractmethod
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:

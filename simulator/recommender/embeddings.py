@@ -172,6 +172,8 @@ def _fit(
     odds, slopes = work[0], work[1]
     for row in range(len(examples.users)):
         user, items = examples.users[row], examples.items[row]
+        if examples.weights[row] == 0:
+            continue
         query, weights = user_side(state, audience, user), load(state.weights, 0)
         for column in range(len(items)):
             item = items[column]
@@ -191,7 +193,7 @@ def _fit(
 
         query_slope, weight_slope, taste_slope, bias_slope = splat(0.0), splat(0.0), 0.0, 0.0
         for column in range(len(items)):
-            item, slope = items[column], slopes[column]
+            item, slope = items[column], slopes[column] * examples.weights[row]
             if item == EMPTY:
                 continue
             query_slope += _item_side(state, catalogue, item) * slope

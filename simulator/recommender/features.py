@@ -5,7 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Bools, Doubles, Floats, Ints, filled, floats, ints, single, unsigned
+from simulator.core.arrays import (
+    EMPTY,
+    Bools,
+    Doubles,
+    Floats,
+    Ints,
+    Longs,
+    filled,
+    floats,
+    ints,
+    single,
+    unsigned,
+)
 from simulator.core.batches import MAX_SLATE, Requests
 from simulator.core.jit import helper, kernel
 from simulator.core.lanes import LANES, largest, load, splat, store, total
@@ -54,6 +66,8 @@ class Statistics(NamedTuple):
     """Counts are pairs of clicks and expected clicks."""
 
     item: PerItem[Floats]
+    exposures: PerItem[Longs]
+    """All that each item has had; these never fade."""
     user_topic: PerUser[Floats]
     user_format: PerUser[Floats]
     profile: PerUser[Floats]
@@ -67,17 +81,29 @@ class Statistics(NamedTuple):
             counts *= 0.5 ** (1 / settings.half_life_days)
 
     def add(
-        self, settings: FeatureSettings, catalogue: Catalogue, requests: Requests, slates: Ints, clicks: Bools
+        self,
+        settings: FeatureSettings,
+        catalogue: Catalogue,
+        requests: Requests,
+        slates: Ints,
+        clicks: Bools,
+        weights: Floats,
     ) -> None:
-        _count(self, catalogue, requests, slates, clicks, settings.adjust_for_position)
+        """A request of weight 0 teaches nothing about its items."""
+        _count(self, catalogue, requests, slates, clicks, weights, settings.adjust_for_position)
 
     def item_lift(self, settings: FeatureSettings) -> Floats:
         return np.log((self.item[:, 0] + settings.item_prior) / (self.item[:, 1] + settings.item_prior))
+
+    def item_doubt(self, settings: FeatureSettings) -> Floats:
+        """The standard deviation of each item's lift, under the gamma posterior that smoothing stands for."""
+        return np.asarray(1 / np.sqrt(self.item[:, 0] + settings.item_prior))
 
 
 def no_statistics(topics: int) -> Statistics:
     return Statistics(
         floats(0, 2),
+        np.zeros(0, np.int64),
         floats(0, topics, 2),
         floats(0, 2, 2),
         floats(0, DIMENSIONS),
@@ -134,6 +160,7 @@ def _count(
     requests: Requests,
     slates: Ints,
     clicks: Bools,
+    weights: Floats,
     by_position: bool,
 ) -> None:
     for row in range(len(slates)):
@@ -142,8 +169,10 @@ def _count(
             item, click = slates[row, position], clicks[row, position]
             place = statistics.position[position if by_position else 0]
             expected = (place[0] + _PRIOR_CTR * _PRIOR_EXPOSURES) / (place[1] + _PRIOR_EXPOSURES)
-            _add(place, click, 1.0)
-            _add(statistics.item[item], click, expected)
+            statistics.exposures[item] += 1
+            if weights[row] > 0:
+                _add(place, click, 1.0)
+                _add(statistics.item[item], click, expected)
             _add(statistics.user_topic[user, catalogue.topic[item]], click, expected)
             _add(statistics.user_format[user, int(catalogue.format[item] > 0)], click, expected)
             if click:

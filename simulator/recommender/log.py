@@ -24,6 +24,8 @@ class Examples(NamedTuple):
     items: Ints
     features: Floats
     labels: Floats
+    weights: Floats
+    """Of each request."""
 
 
 class Page(NamedTuple):
@@ -68,20 +70,21 @@ class Log:
 
 
 def sample_ends(ordered: Candidates, keys: Longs) -> tuple[Ints, Floats]:
-    """Columns drawn from the top and the bottom tenth of each row, and their labels."""
-    columns = ints(len(keys), 2 * PAIRS, fill=EMPTY)
-    _sample_ends(ordered, keys, columns)
-    labels = np.zeros(columns.shape, np.float32)
+    """Items drawn from the top and the bottom tenth of each row, and their labels."""
+    items = ints(len(keys), 2 * PAIRS, fill=EMPTY)
+    _sample_ends(ordered, keys, items)
+    labels = np.zeros(items.shape, np.float32)
     labels[:, :PAIRS] = 1
-    return columns, labels
+    return items, labels
 
 
 @kernel
-def _sample_ends(ordered: Candidates, keys: Longs, columns: Ints) -> None:
+def _sample_ends(ordered: Candidates, keys: Longs, items: Ints) -> None:
     for row in range(len(keys)):
         count = filled(ordered.items[row])
         tenth = (count + 9) // 10
         if count > 1 and ordered.scores[row, 0] > ordered.scores[row, count - 1]:
             for pair in range(PAIRS):
-                columns[row, pair] = below(mix(keys[row], 2 * pair), tenth)
-                columns[row, PAIRS + pair] = count - 1 - below(mix(keys[row], 2 * pair + 1), tenth)
+                items[row, pair] = ordered.items[row, below(mix(keys[row], 2 * pair), tenth)]
+                low = count - 1 - below(mix(keys[row], 2 * pair + 1), tenth)
+                items[row, PAIRS + pair] = ordered.items[row, low]

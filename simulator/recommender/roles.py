@@ -1,14 +1,19 @@
 """The roles in a funnel. A component fills one, and holds only settings: what it learns is passed to it."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar
+from enum import IntEnum
+from typing import Annotated, Any, ClassVar, TypeVar
 
-from simulator.core.arrays import Floats, Ints, slots_of
-from simulator.core.batches import MAX_QUOTA, Candidates
+from pydantic import Field
+
+from simulator.core.arrays import Floats, Ints, ints, slots_of
+from simulator.core.batches import MAX_QUOTA, MAX_SLATE, Candidates
 from simulator.core.public import ItemFilter
 from simulator.core.registry import Component
 from simulator.core.settings import setting
+from simulator.recommender.draft import Draft
 from simulator.recommender.log import Log
+from simulator.recommender.optimism import WINDOWS, Optimism
 from simulator.recommender.view import Batch, View
 
 
@@ -43,14 +48,26 @@ class Learning(Stage):
         return self.enabled or self.train_when_disabled
 
 
-class Channel(Stage):
-    role: ClassVar[str] = "channel"
+AnyStage = TypeVar("AnyStage", bound=Stage)
 
-    quota: int = setting(50, "Candidates that it finds for a request.", ge=1, le=MAX_QUOTA)
-    where: ItemFilter = setting(ItemFilter(), "The items that it may find.")
+
+def serving(stage: AnyStage | None) -> AnyStage | None:
+    return stage if stage and stage.enabled else None
+
+
+class Source(Stage):
+    """A stage that draws on the catalogue."""
+
+    where: ItemFilter = setting(ItemFilter(), "The items that it may use.")
 
     def pool(self, view: View) -> Ints:
         return slots_of(self.where.items(view.catalogue, view.day))
+
+
+class Channel(Source):
+    role: ClassVar[str] = "channel"
+
+    quota: int = setting(50, "Candidates that it finds for a request.", ge=1, le=MAX_QUOTA)
 
     def prepare(self, state: Any, view: View) -> Any:
         return self.pool(view)
@@ -87,10 +104,62 @@ class Ranker(Stage):
     def score(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Floats:
         """A score for each item, and -inf where there is none."""
 
+    def predict(self, model: Any, slates: Ints, features: Floats, batch: Batch) -> tuple[Floats, Floats]:
+        """Scores with no exploration in them, and each slot's chance of a click where it stands."""
+        scores = self.score(model, slates, features, batch)
+        return scores, scores
+
 
 class Reranker(Stage):
     role: ClassVar[str] = "re-ranker"
 
     @abstractmethod
-    def rerank(self, ranked: Candidates, batch: Batch) -> Ints:
-        """A slate for each request, as columns of `ranked`, which is best first. EMPTY pads a short one."""
+    def rerank(self, ranked: Candidates, pinned: Ints, batch: Batch) -> Ints:
+        """Items of `ranked`, which is best first, for the slots that `pinned` leaves EMPTY, in order."""
+
+
+class Explorer(Stage):
+    role: ClassVar[str] = "explorer"
+
+    strength: float = setting(1.0, "Multiplies each item's standard deviation.", ge=0, le=20)
+
+    @abstractmethod
+    def draws(self, count: int, view: View) -> Floats:
+        """Standard deviations by which to favour an item. A request takes one of them for each item."""
+
+    def optimism(self, view: View) -> Optimism:
+        doubt = view.statistics.item_doubt(view.feature_settings)
+        return Optimism(self.strength * doubt, self.draws(len(doubt) + WINDOWS, view))
+
+
+class Turn(IntEnum):
+    """When a placement acts. Floors come last, so that they count what is really shown."""
+
+    BEFORE_RERANK, PINS, BYPASS, FLOORS = range(4)
+
+
+Positions = Annotated[tuple[Annotated[int, Field(ge=1, le=MAX_SLATE)], ...], Field(min_length=1)]
+
+
+class Placement(Source):
+    """Its state is never trained or published: it changes as requests are served."""
+
+    role: ClassVar[str] = "placement"
+
+    @abstractmethod
+    def turn(self) -> Turn: ...
+
+    def slots(self, slate_size: int) -> Ints:
+        """The fixed slots that it asks for, counted from 0."""
+        return ints(0)
+
+    def begin_day(self, state: Any, view: View) -> None:
+        """Called every day, whether it serves or not."""
+
+    @abstractmethod
+    def place(self, model: Any, draft: Draft, source: int, batch: Batch) -> None:
+        """Changes the draft in place, leaving alone the slots that other placements hold."""
+
+    def accounts(self, state: Any, view: View) -> dict[str, tuple[float, float]]:
+        """Rates that it reports at the end of a day, each as numerator and denominator."""
+        return {}

@@ -1,20 +1,29 @@
 """A system: the components of one funnel, and its schedule."""
 
-from typing import Any
+from typing import Any, Self
 
-from pydantic import SerializeAsAny
+from pydantic import SerializeAsAny, model_validator
 
 from simulator.core.batches import MAX_SLATE
 from simulator.core.registry import register_all
-from simulator.core.settings import Settings, setting
+from simulator.core.settings import Settings, refusal, setting
 from simulator.recommender.features import FeatureSettings
-from simulator.recommender.roles import Channel, Merger, Preranker, Ranker, Reranker, Stage
-
-register_all(
-    *(f"simulator.recommender.{stage}" for stage in ("recall", "merge", "prerank", "rank", "rerank"))
+from simulator.recommender.roles import (
+    Channel,
+    Explorer,
+    Merger,
+    Placement,
+    Preranker,
+    Ranker,
+    Reranker,
+    Stage,
+    Turn,
 )
 
-MAX_CHANNELS = 12
+_STAGES = ("recall", "merge", "prerank", "rank", "rerank", "explore", "placement")
+register_all(*(f"simulator.recommender.{stage}" for stage in _STAGES))
+
+MAX_CHANNELS, MAX_PLACEMENTS = 12, 4
 
 DEFAULT_SYSTEM: dict[str, Any] = {
     "recall": {
@@ -59,14 +68,40 @@ class SystemSettings(Settings):
     prerank: SerializeAsAny[Preranker] | None = setting(None, "Cuts the candidates down for the ranker.")
     rank: SerializeAsAny[Ranker] | None = setting(None, "Scores and orders the candidates.")
     rerank: SerializeAsAny[Reranker] | None = setting(None, "Picks the slate from the ranked candidates.")
+    explore: SerializeAsAny[Explorer] | None = setting(None, "Favours items that little is known of.")
+    placement: dict[str, SerializeAsAny[Placement]] = setting(
+        {}, "Pins, random traffic and floors, by name. They act in that order.", max_length=MAX_PLACEMENTS
+    )
     training: TrainingSettings = TrainingSettings()
+
+    @model_validator(mode="after")
+    def _check_placements(self) -> Self:
+        for name, placement in self.placement.items():
+            if name in self.recall.channels:
+                raise refusal("placement", f"'{name}' is a channel's name too; rename one of them")
+            last = int(placement.slots(self.slate_size).max(initial=0)) + 1
+            if placement.enabled and last > self.slate_size:
+                raise refusal(
+                    "placement", f"'{name}' asks for position {last} of a slate of {self.slate_size}"
+                )
+        bypasses = [
+            name for name, each in self.placement.items() if each.enabled and each.turn() == Turn.BYPASS
+        ]
+        if len(bypasses) > 1:
+            raise refusal("placement", f"only one can serve random traffic, not {' and '.join(bypasses)}")
+        return self
 
     def stages(self) -> dict[str, Stage]:
         """Every component that can hold state, by the path under which it is kept."""
         channels = {f"recall.{name}": channel for name, channel in self.recall.channels.items()}
-        stages = {**channels, "prerank": self.prerank, "rank": self.rank, "rerank": self.rerank}
+        placements = {f"placement.{name}": placement for name, placement in self.placement.items()}
+        stages = {**channels, **placements, "prerank": self.prerank, "rank": self.rank, "rerank": self.rerank}
         return {path: stage for path, stage in stages.items() if stage is not None}
 
     def sources(self) -> list[str]:
         """What can put an item on a slate, in the order of the bits of `Served.sources`."""
-        return [name for name, channel in self.recall.channels.items() if channel.enabled]
+        return [name for name, source in {**self.recall.channels, **self.placement}.items() if source.enabled]
+
+    def source_names(self) -> list[str]:
+        """Those that do not serve too."""
+        return [*self.recall.channels, *self.placement]

@@ -1,6 +1,7 @@
 """A running recommender: its settings, what it knows, and what it has learned."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from simulator.core.draws import Draws
 from simulator.core.public import Turnover, nobody, nothing
 from simulator.core.tables import Vacancies, reset
 from simulator.recommender.features import no_statistics
-from simulator.recommender.funnel import Proposal, propose
 from simulator.recommender.log import Examples, Log, Page
+from simulator.recommender.proposal import Proposal, propose
+from simulator.recommender.roles import serving
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.training import Learner
 from simulator.recommender.view import Batch, View
@@ -53,8 +55,11 @@ class Recommender:
         self._statistics.fade(self.settings.features)
         for learner in self.learners.values():
             learner.forget(turnover.vacancies)
+        view = self.view(turnover.day * self._ticks_per_day)
+        for name, placement in self.settings.placement.items():
+            placement.begin_day(self.learners[f"placement.{name}"].published, view)
 
-    def serve(self, requests: Requests) -> Proposal:
+    def serve(self, requests: Requests, measure: tuple[str, ...] = ()) -> Proposal:
         view, settings = self.view(requests.tick), self.settings
 
         def model(path: str) -> Any:
@@ -63,14 +68,18 @@ class Recommender:
             return self._models[path]
 
         return propose(
-            settings, model, Batch(view, requests, settings.slate_size, settings.hide_clicked_days)
+            settings, model, Batch(view, requests, settings.slate_size, settings.hide_clicked_days), measure
         )
 
     def observe(self, requests: Requests, proposal: Proposal, feedback: Feedback) -> None:
         slates = proposal.served.slates
-        shown = Examples(requests.users, slates, proposal.features, feedback.clicks.astype(np.float32))
+        shown = Examples(
+            requests.users, slates, proposal.features, feedback.clicks.astype(np.float32), proposal.weights
+        )
         self.log.append(Page(requests, shown, feedback, proposal.ranker_order))
-        self._statistics.add(self.settings.features, self._catalogue, requests, slates, feedback.clicks)
+        self._statistics.add(
+            self.settings.features, self._catalogue, requests, slates, feedback.clicks, proposal.weights
+        )
 
     def end_day(self, tick: int) -> None:
         """Trains, if training is due."""
@@ -84,11 +93,31 @@ class Recommender:
         self.log.clear()
         self._days_untrained = 0
 
+    def accounts(self, tick: int) -> dict[str, tuple[float, float]]:
+        """What the placements report of the day, added up."""
+        totals: dict[str, tuple[float, float]] = {}
+        for name, placement in self.settings.placement.items():
+            state = self.learners[f"placement.{name}"].published
+            for metric, rate in (
+                placement.accounts(state, self.view(tick)).items() if placement.enabled else ()
+            ):
+                amount, per = totals.get(metric, (0, 0))
+                totals[metric] = amount + rate[0], per + rate[1]
+        return totals
+
     def view(self, tick: int) -> View:
         if self._view is None or self._view.tick != tick:
             day, features = tick // self._ticks_per_day, self.settings.features
             self._view = View(
-                day, tick, self._audience, self._catalogue, self._statistics, features, self._draws
+                day,
+                tick,
+                self._audience,
+                self._catalogue,
+                self._statistics,
+                features,
+                self._draws,
             )
+            if explorer := serving(self.settings.explore):
+                self._view = replace(self._view, optimism=explorer.optimism(self._view))
             self._models = {}
         return self._view

@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from simulator.core.arrays import Floats, Ints, Longs, ints
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs, ints
 from simulator.core.batches import Requests
 from simulator.core.draws import Draws
 from simulator.core.jit import kernel
+from simulator.core.lanes import LANES, load, store
 from simulator.core.public import Audience, Catalogue
 from simulator.core.recent import MEMORY, RecentClicks, list_spent
 from simulator.core.topk import Ties
 from simulator.recommender.features import FeatureSettings, Statistics, item_features, pair_features
+from simulator.recommender.optimism import NO_OPTIMISM, WINDOWS, Optimism, add_to_rows
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class View:
     statistics: Statistics
     feature_settings: FeatureSettings
     draws: Draws
+    optimism: Optimism = NO_OPTIMISM
 
     @property
     def topics(self) -> int:
@@ -64,6 +69,16 @@ class Batch:
         _list_hidden(view.statistics.recent, requests, since, view.catalogue.birth_day, hidden)
         return hidden
 
+    @cached_property
+    def optimism_starts(self) -> Ints:
+        return (self.ties.request_keys % WINDOWS).astype(np.int32)
+
+    def with_optimism(self, items: Ints, log_odds: Floats) -> Floats:
+        """Adds exploration's bonus in place. Rows are the first requests of the batch."""
+        if len(self.view.optimism.spread):
+            add_to_rows(self.view.optimism, self.optimism_starts, items, log_odds)
+        return log_odds
+
     def features(self, items: Ints) -> Floats:
         view = self.view
         return pair_features(
@@ -75,6 +90,31 @@ class Batch:
             self.requests,
             items,
         )
+
+    def features_reusing(self, items: Ints, known: Ints, origins: Ints, known_features: Floats) -> Floats:
+        """The same as `features`, but computed only if some item is not among those known."""
+        features = np.zeros((*items.shape, known_features.shape[2]), np.float32)
+        return (
+            features
+            if _copy_features(items, known, origins, known_features, features)
+            else self.features(items)
+        )
+
+
+@kernel
+def _copy_features(items: Ints, known: Ints, origins: Ints, known_features: Floats, features: Floats) -> bool:
+    for row in range(len(items)):
+        for place in range(items.shape[1]):
+            if items[row, place] == EMPTY:
+                continue
+            column = 0
+            while column < known.shape[1] and known[row, column] != items[row, place]:
+                column += 1
+            if column == known.shape[1]:
+                return False
+            for start in range(0, features.shape[2], LANES):
+                store(features, (row, place, start), load(known_features, (row, origins[row, column], start)))
+    return True
 
 
 @kernel

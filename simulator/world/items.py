@@ -11,6 +11,7 @@ from simulator.core.tables import PerItem
 from simulator.world.settings import AttractionSettings, WorldSettings
 from simulator.world.topics import Topics, unit_length
 
+_ITEMS_AN_AUTHOR, _TAGS_AN_ITEM = 10, 3
 _LOG_SPREAD = 0.5
 """Of an item's length, and of the time that it stays fresh."""
 
@@ -32,14 +33,21 @@ def make_items(
     )
     is_long = draws.uniform("item format", ids) < items.long_share
     typical_seconds = np.where(is_long, watch.long_seconds, watch.short_seconds)
+    content = unit_length(vector + items.content_noise * draws.normals("item content", ids, DIMENSIONS))
+    # Cubing the draw makes a few of a topic's authors prolific.
+    authors = np.ceil(topics.shares * items.count / _ITEMS_AN_AUTHOR)[topic]
+    author = (draws.uniform("item author", ids) ** 3 * authors).astype(np.int64) * len(topics.shares) + topic
+    nearest_tags = np.argsort(np.einsum("id,td->it", content, topics.tags))[:, -_TAGS_AN_ITEM:]
     public = Catalogue(
         id=ids,
         live=np.ones(len(ids), np.bool_),
         birth_day=birth_day,
         topic=topic,
+        author=author,
+        tags=(1 << nearest_tags).sum(axis=1),
         format=np.where(is_long, LONG, SHORT).astype(np.float32),
         seconds=(typical_seconds * np.exp(_LOG_SPREAD * draws.normal("item length", ids))).astype(np.float32),
-        content=unit_length(vector + items.content_noise * draws.normals("item content", ids, DIMENSIONS)),
+        content=content,
     )
     truth = ItemTruth(
         vector=vector,

@@ -9,11 +9,15 @@ from simulator.core.draws import Draws
 from simulator.core.public import DIMENSIONS
 from simulator.world.settings import TopicSettings
 
+_TAGS = 60
+
 
 class Topics(NamedTuple):
     directions: Floats
     appeal: Doubles
     shares: Doubles
+    tags: Floats
+    """The direction of each tag. An item carries those nearest to its content."""
 
     def pick(self, draws: Doubles) -> Ints:
         """Topics in proportion to their audiences, from uniform draws."""
@@ -27,6 +31,7 @@ def make_topics(settings: TopicSettings, draws: Draws) -> Topics:
         directions=unit_length(draws.normals("topic direction", ids, DIMENSIONS)),
         appeal=settings.appeal_spread * draws.normal("topic appeal", ids),
         shares=sizes / sizes.sum(),
+        tags=unit_length(draws.normals("tag direction", np.arange(_TAGS), DIMENSIONS)),
     )
 
 

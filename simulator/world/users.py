@@ -16,6 +16,7 @@ class UserTruth(NamedTuple):
     active: PerUser[Bools]
     peak_count: PerUser[Ints]
     peaks: PerUser[Floats]
+    peak_topics: PerUser[Ints]
     peak_weights: PerUser[Floats]
     """They sum to 1 over the user's peaks."""
     taste: PerUser[Floats]
@@ -49,6 +50,7 @@ def make_users(
     truth = UserTruth(
         active=np.ones(count, np.bool_),
         peak_count=peak_count,
+        peak_topics=peak_topics,
         peaks=unit_length(topics.directions[peak_topics] + users.peak_noise * noise),
         peak_weights=(weights / weights.sum(axis=1, keepdims=True)).astype(np.float32),
         taste=(users.taste_spread * draws.normal("taste", ids)).astype(np.float32),

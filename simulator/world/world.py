@@ -58,14 +58,17 @@ class World:
         coming = self._luck.uniform("visit", ids[active], tick) < -np.expm1(-wish * self._keenness(active))
         return self._luck.shuffled("arrival", active[coming], ids, tick)
 
-    def respond(self, requests: Requests, served: Served) -> tuple[Feedback, Values]:
+    def respond(self, requests: Requests, served: Served, appraised: bool) -> tuple[Feedback, Values | None]:
         catalogue, slates = self.population.catalogue, served.slates
         user_ids, item_ids = self.population.audience.id[requests.users], catalogue.id[slates]
 
         def luck(purpose: str) -> Doubles:
             return uniform_pairs(self._luck.keys(purpose, user_ids, requests.tick, requests.page), item_ids)
 
-        values, attraction = appraise(self.scene, self._shelves, self.settings.clicks, requests, served)
+        if appraised:
+            values, attraction = appraise(self.scene, self._shelves, self.settings.clicks, requests, served)
+        else:
+            values, attraction = None, slate_attraction(self.scene, requests, slates)
         clicks = self.settings.clicks.clicks(attraction, luck)
         watched = np.zeros(slates.shape, np.float32)
         watched[clicks] = catalogue.seconds[slates[clicks]] * luck("watch")[clicks] ** (

@@ -24,10 +24,13 @@ def test_slates_are_valid_and_each_stage_returns_only_what_it_was_given(scenario
             for stage in stages:
                 assert len(set(present(stage))) == len(present(stage))
                 assert list(stage[: len(present(stage))]) == present(stage)
-            assert set(slate) <= set(ranked) <= set(recalled) <= set(np.flatnonzero(page.live))
-            assert len(slate) == min(scenario["system.slate_size"], len(ranked))
-            assert not set(recalled) & set(page.requests.earlier[row])
-            assert not set(page.item_ids[recalled]) & set(clicked[user][-64:])
+            placed = stages[0][page.served.sources[row] >= 1 << len(scenario["system.recall.channels"])]
+            assert set(slate) - set(placed) <= set(ranked) <= set(recalled)
+            assert page.live[recalled + slate].all()
+            if not page.served.random[row]:
+                assert len(slate) == min(scenario["system.slate_size"], len({*ranked, *placed}))
+            assert not {*recalled, *slate} & set(page.requests.earlier[row])
+            assert not set(page.item_ids[recalled + slate]) & set(clicked[user][-64:])
             assert not page.feedback.clicks[row, len(slate) :].any()
             clicked[user] += list(page.item_ids[stages[0][page.feedback.clicks[row]]])
 

@@ -22,10 +22,11 @@ def test_the_preranker_learns_the_rankers_order():
     def agreement(trained):
         changes = {"system.prerank.enabled": False, "system.prerank.train_when_disabled": trained}
         recommender, batch = batch_for(changes, users=300, items=300, days=10)
-        ranked = recommender.serve(batch.requests).served.ranked[:, :90].copy()
+        ranked = recommender.serve(batch.requests).served.ranked
         model = sides(recommender.learners["prerank"].learning, batch.view, item_features=True)
         scores = score(model, batch.view, batch.requests.users, ranked)
-        return (scores[:, :9] > scores[:, -9:]).mean()
+        rows = [row[np.isfinite(row)] for row in scores]
+        return np.mean([row[:9] > row[-9:] for row in rows])
 
     assert agreement(trained=False) < 0.8 < 0.9 < agreement(trained=True)
 

@@ -19,4 +19,4 @@ class Light(EmbeddingModel, Preranker):
         return sides(state, view, item_features=True)
 
     def score(self, model: Sides, items: Ints, batch: Batch) -> Floats:
-        return score(model, batch.view, batch.requests.users, items)
+        return batch.with_optimism(items, score(model, batch.view, batch.requests.users, items))

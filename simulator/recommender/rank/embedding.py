@@ -21,7 +21,14 @@ class EmbeddingRanker(EmbeddingModel, Ranker):
         return sides(state, view, item_features=False)
 
     def score(self, model: Sides, items: Ints, features: Floats, batch: Batch) -> Floats:
-        odds = score(model, batch.view, batch.requests.users, items, features) + model.state.positions[0, 0]
-        chances: Floats = 1 / (1 + np.exp(-np.maximum(odds, -80)))
-        chances[items == EMPTY] = -np.inf
-        return chances
+        odds = batch.with_optimism(items, score(model, batch.view, batch.requests.users, items, features))
+        odds += model.state.positions[0, 0]
+        return np.where(items == EMPTY, odds, _chances(odds))
+
+    def predict(self, model: Sides, slates: Ints, features: Floats, batch: Batch) -> tuple[Floats, Floats]:
+        odds = score(model, batch.view, batch.requests.users, slates, features)
+        return odds, _chances(odds + model.state.positions[: slates.shape[1], 0])
+
+
+def _chances(odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.maximum(odds, -80))))

@@ -11,4 +11,5 @@ class Hot(Channel):
     """Finds the items with the best smoothed CTR, the same for everyone."""
 
     def recall(self, model: Ints, batch: Batch) -> Candidates:
-        return top_of(model, batch.view.item_features[model, 0], self.quota, batch)
+        scores = batch.with_optimism(model[None], batch.view.item_features[model, 0][None])
+        return top_of(model, scores[0], self.quota, batch)

@@ -11,6 +11,7 @@ from simulator.core.settings import setting
 from simulator.core.tables import ItemsPerItem, PerItem
 from simulator.core.topk import Selection, Ties, room, select_top, selection
 from simulator.recommender.log import Log
+from simulator.recommender.optimism import NO_OPTIMISM
 from simulator.recommender.recall.lists import mark, top_up
 from simulator.recommender.recall.scan import build_index, nearest
 from simulator.recommender.roles import Channel, Learning
@@ -52,13 +53,21 @@ class ItemToItem(Learning, Channel):
     def train(self, state: Neighbours, log: Log, view: View) -> None:
         clicked = np.zeros(len(state.items), np.bool_)
         for shown in log.examples("shown", view):
-            clicked[shown.items[(shown.labels > 0) & (shown.items != EMPTY)]] = True
+            clicked[
+                shown.items[(shown.labels > 0) & (shown.items != EMPTY) & (shown.weights[:, None] > 0)]
+            ] = True
         state.fresh_for[:] -= 1
         due = np.flatnonzero(clicked & (state.fresh_for <= 0)).astype(np.int32)
         content, ids = view.catalogue.content, view.catalogue.id
         ties = Ties(view.draws.keys("neighbour ties", ids[due], view.day), ids)
         found = nearest(
-            build_index(self.pool(view), content), content[due], due.reshape(-1, 1), self.neighbours, ties
+            build_index(self.pool(view), content),
+            content[due],
+            due.reshape(-1, 1),
+            self.neighbours,
+            ties,
+            NO_OPTIMISM,
+            ints(len(due)),
         )
         state.items[due], state.similarity[due], state.fresh_for[due] = *found, _REFRESH_DAYS
 
@@ -89,7 +98,7 @@ class ItemToItem(Learning, Channel):
             selection(most),
             found,
         )
-        return top_up(found, pool, batch, "i2i top-up")
+        return top_up(found, pool, batch.hidden, batch.keys("i2i top-up"), len(allowed))
 
 
 @kernel

@@ -19,10 +19,9 @@ def top_of(pool: Ints, scores: Floats, quota: int, batch: Batch) -> Candidates:
     return found
 
 
-def top_up(found: Candidates, pool: Ints, batch: Batch, purpose: str) -> Candidates:
+def top_up(found: Candidates, pool: Ints, hidden: Ints, keys: Longs, slots: int) -> Candidates:
     """Fills short rows with uniform picks from the pool, which score below 0 in a random order."""
-    taken = ints(len(batch.view.catalogue.id), fill=-1)
-    _top_up(pool, batch.hidden, batch.keys(purpose), taken, np.empty_like(pool), found)
+    _top_up(pool, hidden, keys, ints(slots, fill=-1), np.empty_like(pool), found)
     return found
 
 

@@ -11,4 +11,5 @@ class Random(Channel):
     """Finds items uniformly at random."""
 
     def recall(self, model: Ints, batch: Batch) -> Candidates:
-        return top_up(Candidates.blank(len(batch.hidden), self.quota), model, batch, "random recall")
+        blank, slots = Candidates.blank(len(batch.hidden), self.quota), len(batch.view.catalogue.id)
+        return top_up(blank, model, batch.hidden, batch.keys("random recall"), slots)

@@ -9,6 +9,7 @@ from simulator.core.batches import Candidates
 from simulator.core.jit import helper, kernel
 from simulator.core.lanes import LANES, load, padded, splat, store
 from simulator.core.topk import Selection, Ties, room, select_top, selection
+from simulator.recommender.optimism import Optimism, add_optimism
 
 _TOGETHER = 4
 """Queries that share one pass over the items, which is what keeps the scan from waiting on memory."""
@@ -31,9 +32,13 @@ def build_index(pool: Ints, vectors: Floats) -> Index:
     return Index(pool, rows.reshape(-1, LANES, vectors.shape[1]).transpose(0, 2, 1).copy(), places)
 
 
-def nearest(index: Index, queries: Floats, hidden: Ints, count: int, ties: Ties) -> Candidates:
+def nearest(
+    index: Index, queries: Floats, hidden: Ints, count: int, ties: Ties, optimism: Optimism, starts: Ints
+) -> Candidates:
     found, size = Candidates.blank(len(queries), count), len(index.items)
-    _nearest(index, queries, hidden, ties, floats(_TOGETHER, room(size)), selection(size), found)
+    _nearest(
+        index, queries, hidden, ties, optimism, starts, floats(_TOGETHER, room(size)), selection(size), found
+    )
     return found
 
 
@@ -43,6 +48,8 @@ def _nearest(
     queries: Floats,
     hidden: Ints,
     ties: Ties,
+    optimism: Optimism,
+    starts: Ints,
     scores: Floats,
     work: Selection,
     found: Candidates,
@@ -51,6 +58,7 @@ def _nearest(
         _score_together(index.blocks, queries, first, scores)
         for row in range(first, min(first + _TOGETHER, len(queries))):
             own = scores[row - first]
+            add_optimism(optimism, starts[row], index.items, own)
             for column in range(filled(hidden[row])):
                 place = index.places[hidden[row, column]]
                 if place != EMPTY:

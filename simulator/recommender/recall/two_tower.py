@@ -31,7 +31,9 @@ class TwoTower(EmbeddingModel, Channel):
         state, index = model
         queries = floats(len(batch.requests.users), DIMENSIONS + 2)
         _queries(state, batch.view.audience, batch.requests.users, queries)
-        return nearest(index, queries, batch.hidden, self.quota, batch.ties)
+        return nearest(
+            index, queries, batch.hidden, self.quota, batch.ties, batch.view.optimism, batch.optimism_starts
+        )
 
 
 @kernel

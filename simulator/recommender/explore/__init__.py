@@ -1,0 +1,1 @@
+"""Exploration by optimism about items that little is known of."""

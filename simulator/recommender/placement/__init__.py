@@ -1,0 +1,1 @@
+"""Placements: the only stages that may add items to a slate."""

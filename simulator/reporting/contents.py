@@ -22,11 +22,11 @@ def channels_by_arm(run: Run) -> dict[str, list[str]]:
     return channels
 
 
-def sampling(run: Run, marks: str = "bands") -> str:
+def sampling(run: Run, marks: str = "bands", of: str = "") -> str:
     """What a chart's lines and intervals stand for."""
     count = run.study.replicates
     note = (
-        f"Mean of {count} replicates; {marks} are 95% intervals."
+        f"Mean of {count} replicates; {marks} are 95% intervals{of}."
         if count > 1
         else "One replicate: no intervals."
     )

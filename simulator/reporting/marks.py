@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from simulator.analysis.numbers import number
 from simulator.analysis.paired import Interval, Values, daily_band, mean_interval
 from simulator.metrics.definitions import describe
 from simulator.reporting import text
@@ -17,6 +18,7 @@ from simulator.results.run import Run
 GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9}
 LAUNCH: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": (0, (1, 3))}
 MARKERS_A_LINE = 6
+NUMBER_ROOM = 0.3
 
 
 def intervals(curves: Values) -> pd.DataFrame:
@@ -32,9 +34,11 @@ def band(axes: Axes, x: Iterable[float], curve: pd.DataFrame, look: Look, label:
     edge = 0 if len(points) > 1 else 12  # The band of a single day has no width of its own.
     axes.plot(points, curve["mean"].to_numpy(), label=label, markevery=(first, step), **look.line())
     of_lines = axes.dataLim.frozen()
-    axes.fill_between(points, curve["low"], curve["high"], color=look.colour, alpha=0.1, linewidth=edge)
+    axes.fill_between(points, curve["low"], curve["high"], color=look.colour, linewidth=edge)
     axes.dataLim.set(of_lines)  # The bands of two or three replicates are wide enough to flatten the lines.
     axes.set_ymargin(0.1)
+    for shade in axes.collections:  # Many bands on top of each other would hide the lines.
+        shade.set_alpha(min(0.1, 0.3 / len(axes.collections)))
 
 
 def day_axis(axes: Axes, run: Run, arm: str | None = None) -> None:
@@ -76,6 +80,18 @@ def bar(
     axes.fill_betweenx(edges, start, interval.mean, color=look.colour, alpha=0.2, linewidth=0)
     line: dict[str, Any] = {**look.line(), "linestyle": "solid"}
     axes.plot([interval.low, interval.mean, interval.high], [row] * 3, markevery=[1], **line)
+
+
+def row_numbers(axes: Axes, values: Sequence[float], percent: bool = False) -> None:
+    """Writes a number for each row, in room made at the right of the panel. Call it once the range is set."""
+    low, high = axes.get_xlim()
+    axes.set_xlim(low, low + (high - low) / (1 - NUMBER_ROOM))
+    axes.grid(False)
+    place = axes.get_yaxis_transform()
+    for row, value in enumerate(values):
+        axes.text(
+            0.99, row, number(value, percent), transform=place, ha="right", va="center", color=MUTED, size=9
+        )
 
 
 def row_panels(sheet: Sheet, titles: Sequence[str], labels: Sequence[str]) -> list[Axes]:

@@ -48,15 +48,15 @@ class View:
 
     @property
     def paired_subtitle(self) -> str:
-        marks = f"whiskers, of the paired difference from {self.baseline},"
-        return f"{self.scope} {sampling(self.run, marks)}"
+        paired = f" of the paired difference from “{self.baseline}”"
+        return f"{self.scope} {sampling(self.run, 'whiskers', paired)}"
 
     @property
     def paired_caption(self) -> str:
         unpaired = [metric for metric in self.metrics if not self.is_paired(metric)]
         note = f"The baseline has no {' or '.join(unpaired)}, so those intervals are each level's own. "
         return (
-            f"Each replicate is compared with the same replicate of {self.baseline}, which removes the "
+            f"Each replicate is compared with the same replicate of “{self.baseline}”, which removes the "
             "spread between worlds: a whisker that stops short of the baseline's line is a clear difference. "
             f"{note if unpaired else ''}{wording.definitions(*self.metrics)}"
         )

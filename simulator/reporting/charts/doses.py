@@ -1,7 +1,6 @@
 """A sweep's doses: each metric against the dose, and one metric against another."""
 
 import math
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,7 +23,7 @@ def response(view: View) -> Chart:
     grid, key = view.run.grid, view.run.grid.dose_key(view.request)
     assert key
     lines, doses = view.lines(key), view.run.study.sweep[key]
-    looks = _line_looks(view, lines)
+    looks, axis_name = _line_looks(view, lines), " ".join(key.split(".")[1:][-2:])
     places = {dose: float(amount(dose)) if is_numeric(doses) else index for index, dose in enumerate(doses)}
 
     def draw(sheet: Sheet) -> None:
@@ -38,10 +37,14 @@ def response(view: View) -> Chart:
                 for name in (name for name in names if name not in dosed):
                     _flat(axes, sorted(places.values()), view.level(name, metric), looks[line])
             axes.axhline(view.level(view.baseline, metric).mean, zorder=1, **marks.GUIDE)
-            _dose_axis(axes, short_key(key, view.run.study.sweep), places)
-            scale(axes.yaxis, "", describe(metric).percent)
+            _dose_axis(axes, axis_name, places)
+            scale(
+                axes.yaxis,
+                "" if view.is_paired(metric) else "Unpaired: the baseline has none",
+                describe(metric).percent,
+            )
 
-    title = view.request.title or f"{wording.titles(*view.metrics)}, by {key}"
+    title = view.request.title or f"{wording.titles(*view.metrics)}, by {axis_name}"
     caption = (
         f"Across: {key}. An arm that ignores it is flat, with a band for a whisker. {view.paired_caption}"
     )
@@ -86,7 +89,7 @@ def frontier(view: View) -> Chart:
         _label_points(
             axes,
             [
-                (labels[name], *(side.mean for side in points[name]), looks[line])
+                (labels[name], points[name][0].mean, points[name][1].mean, looks[line])
                 for line in lines
                 for name in lines[line]
             ],
@@ -119,7 +122,7 @@ def _curve(axes: Axes, points: list[tuple[Interval, Interval]], look: Look) -> N
             (math.nan,) * 2,
         )
     ]
-    axes.plot(*np.reshape(whiskers, (-1, 2)).T, color=look.colour, linewidth=1.1, alpha=0.55)
+    axes.plot(*np.reshape(whiskers, (-1, 2)).T, color=look.colour, linewidth=1.0, alpha=0.45)
 
 
 def _flat(axes: Axes, places: list[float], level: Interval, look: Look) -> None:
@@ -147,8 +150,8 @@ def _dose_axis(axes: Axes, label: str, places: dict[Scalar, float]) -> None:
     axes.set_xticks(list(ticks), list(ticks.values()), parse_math=False)
 
 
-def _label_points(axes: Axes, points: list[tuple[Any, ...]]) -> None:
-    """Each is (words, x, y, look). A label takes the first corner of its point that no other label covers."""
+def _label_points(axes: Axes, points: list[tuple[str, float, float, Look]]) -> None:
+    """A label takes the first corner of its point that no other label covers."""
     axes.autoscale_view()
     taken: list[tuple[float, float, float]] = []
     for words, x, y, look in points:
@@ -171,6 +174,7 @@ def _label_points(axes: Axes, points: list[tuple[Any, ...]]) -> None:
             (x, y),
             (dx, dy),
             textcoords="offset points",
+            bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5},
             size=LABEL_SIZE,
             color=look.colour,
             parse_math=False,

@@ -76,10 +76,11 @@ def _tell(view: View, upset: Upset, rows: pd.DataFrame) -> str:
         f"The worse one led in exposures from day {lead} on; by the end of that day it had "
         f"{_so_far(worse, lead)}, and the better one {_so_far(better, lead)}.",
         f"It ended with {_so_far(worse, worse.index[-1])}, against {_so_far(better, worse.index[-1])}.",
-        f"The better one was last shown on day {seen.max()}."
-        if len(seen)
-        else "The better one was never shown.",
     ]
+    if not len(seen):
+        sentences.append("The better one was never shown.")
+    elif seen.max() < better.index[-1]:
+        sentences.append(f"The better one was not shown again after day {seen.max()}.")
     if study.warmup.days:
         sentences.append("What either got during the warm-up is not counted.")
     if study.same_world:

@@ -1,19 +1,12 @@
 """A panel for each metric that a study names: by day, or as bars."""
 
-import math
-
-from simulator.analysis.numbers import number
 from simulator.analysis.paired import daily_band
 from simulator.metrics.definitions import describe
 from simulator.reporting import marks, wording
 from simulator.reporting.chart import Chart
 from simulator.reporting.contents import sampling
 from simulator.reporting.sheet import Sheet, scale
-from simulator.reporting.style import MUTED
 from simulator.reporting.view import View
-
-LEVEL_ROOM = 0.3
-"""The share of a panel, at its right, that holds the levels."""
 
 
 def daily(view: View) -> Chart:
@@ -42,22 +35,8 @@ def bars(view: View) -> Chart:
             percent = describe(metric).percent
             for row, (name, look) in enumerate(view.looks.items()):
                 marks.bar(axes, row, view.change(name, metric), look)
-                if math.isfinite(level := view.level(name, metric).mean):
-                    place = axes.get_yaxis_transform()
-                    axes.text(
-                        0.99,
-                        row,
-                        number(level, percent),
-                        transform=place,
-                        ha="right",
-                        va="center",
-                        color=MUTED,
-                        size=9,
-                    )
             axes.axvline(0, **marks.GUIDE)
-            low, high = axes.get_xlim()
-            axes.set_xlim(low, low + (high - low) / (1 - LEVEL_ROOM))
-            axes.grid(False)
+            marks.row_numbers(axes, [view.level(name, metric).mean for name in view.looks], percent)
             paired = "Difference, points" if percent else "Difference"
             scale(axes.xaxis, paired if view.is_paired(metric) else "Level", percent, ticks=3)
 

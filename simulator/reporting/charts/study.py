@@ -24,10 +24,16 @@ def requested(run: Run) -> Iterator[Chart]:
 
 
 def _of_a_sweep(run: Run) -> Iterator[ChartRequest]:
-    varying = {key for universe in run.grid.universes.values() for key in universe.at}
-    for key in run.study.sweep:
-        if key in varying:
-            yield ChartRequest(kind="dose", over=key, metrics=["clicks_per_user", "exposure_gini", "regret"])
+    keys: dict[str, set[str]] = {arm: set() for arm in run.study.arms}
+    for universe in run.grid.universes.values():
+        keys[universe.arm] |= set(universe.at)
+    varying = [key for key in run.study.sweep if any(key in own for own in keys.values())]
+    for key in varying:
+        # An arm that is dosed by other keys would add a flat line for each of its doses.
+        arms = [arm for arm, own in keys.items() if key in own or not own]
+        yield ChartRequest(
+            kind="dose", over=key, arms=arms, metrics=["clicks_per_user", "exposure_gini", "regret"]
+        )
     for metric in ("exposure_gini", "slate_diversity"):
         if varying and metric in metric_names(run):
             yield ChartRequest(kind="frontier", x=metric)

@@ -45,6 +45,13 @@ def test_a_floor_that_traffic_can_meet_is_met_and_never_overshot(seed, ticks, ow
     assert (rate(table, "floor_shortfall"), rate(table, "floor_met")) == (0, 1)
 
 
+@pytest.mark.parametrize(("paced", "least"), [(True, [2, 4, 6, 6]), (False, [6, 6, 6, 6])])
+def test_pacing_spreads_delivery_and_leaves_a_day_to_spare(paced, least):
+    changes = floor(exposures=6, within_days=4, paced=paced) | {"world.turnover.enabled": False}
+    runs = (watch(job(changes, users=300, items=250, days=days))[0] for days in (1, 2, 3, 4))
+    assert [run.tables().items["exposures"].min() for run in runs] == least
+
+
 def test_a_capped_floor_keeps_to_its_share_and_reports_its_shortfall():
     changes = floor(exposures=50, within_days=3, max_share="5%") | {"world.turnover.enabled": False}
     tables = watch(job(changes))[0].tables()

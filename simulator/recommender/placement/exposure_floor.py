@@ -28,6 +28,8 @@ class Queue(NamedTuple):
 
     account: Account
     items: Ints
+    targets: Longs
+    """For each slot, the exposures that its item should have had by tonight."""
     pressing: int
     """The first so many go to anyone."""
 
@@ -47,6 +49,9 @@ class ExposureFloor(Placement):
     )
     positions: Positions | None = setting(None, "The slots that it may use, from 1. Default: every third.")
     max_share: Share = setting(1.0, "Cap on its share of each day's slots.")
+    paced: bool = setting(
+        True, "Spreads them over all days but the last, so that the funnel can deliver some. Off: at once."
+    )
     seek_fans: bool = setting(False, "For the first half of its time, an item goes only to likely fans.")
 
     def turn(self) -> Turn:
@@ -65,17 +70,20 @@ class ExposureFloor(Placement):
 
     def prepare(self, state: Account, view: View) -> Queue:
         items, days_left = self._promised(state, view)
-        owed = (days_left > 0) & (view.statistics.exposures[items] < self.exposures)
+        day, days = self.within_days + 1 - days_left.astype(np.int64), max(self.within_days - 1, 1)
+        targets = np.zeros_like(view.statistics.exposures)
+        targets[items] = -(-self.exposures * np.minimum(day, days) // days) if self.paced else self.exposures
+        owed = (days_left > 0) & (view.statistics.exposures[items] < targets[items])
         items, days_left = items[owed], days_left[owed]
         order = np.lexsort((view.draws.keys("floor queue", view.catalogue.id[items]), days_left))
         pressing = (
             np.count_nonzero(days_left <= (self.within_days + 1) // 2) if self.seek_fans else len(items)
         )
-        return Queue(state, items[order], int(pressing))
+        return Queue(state, items[order], targets, int(pressing))
 
     def place(self, model: Queue, draft: Draft, source: int, batch: Batch) -> None:
         view, users = batch.view, batch.requests.users
-        owed = self.exposures - view.statistics.exposures
+        owed = model.targets - view.statistics.exposures
         liking = floats(0, 0)
         if self.seek_fans:
             clicks = view.statistics.user_topic[users, :, 0]

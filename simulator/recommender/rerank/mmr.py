@@ -27,7 +27,7 @@ class MaximalMarginalRelevance(Spreading):
     Each slot takes the highest λr − (1 − λ) · max S, r being the score standardised within the request.
     """
 
-    relevance: Share = setting(0.2, "λ: 1 keeps the ranker's order; 0 only spreads items out.")
+    relevance: Share = setting(0.15, "λ: 1 keeps the ranker's order; 0 only spreads items out.")
 
     def rerank(self, ranked: Candidates, pinned: Ints, batch: Batch) -> Ints:
         shortlist = self.shortlist(ranked.items.shape[1], batch.slate_size)

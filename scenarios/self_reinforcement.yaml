@@ -1,0 +1,34 @@
+title: Does a ranker that learns from its own choices lock in early luck?
+notes:
+  - >-
+    One world is run several times with different luck, from a cold start. Items neither arrive nor retire, so
+    each has the whole run to prove itself. Arm as_deployed is the default system.
+  - >-
+    The other two arms isolate the loop. Both give half of all requests to random slates. In own_log the models
+    and the items' statistics learn only from the slates that they chose. In random_log, the control, they learn
+    only from the random half. The two logs are the same size.
+days: 30
+replicates: 6
+same_world: true
+measure: [diversity]
+
+world:
+  users: {count: 1000}
+  items: {count: 2000}
+  turnover: {enabled: false}
+
+arms:
+  as_deployed: {}
+  own_log:
+    system.placement.random: {use: random_traffic, share: 50%, weight: 0}
+  random_log:
+    system.placement.random: {use: random_traffic, share: 50%, alone: true}
+
+claims:
+  - {say: Learning from its own choices makes success depend more on luck, metric: unpredictability, arm: own_log, versus: random_log, expect: higher}
+  - {say: It buries more of the best items, metric: buried_gems, days: [20, 30], arm: own_log, versus: random_log, expect: higher}
+  - {say: Exposure follows true quality less well, metric: quality_correlation, days: [20, 30], arm: own_log, versus: random_log, expect: lower}
+
+charts:
+  - {kind: pair}
+  - {kind: daily, metrics: [exposure_gini, buried_gems, quality_correlation, clicks_per_user, interest_breadth, homogenisation]}

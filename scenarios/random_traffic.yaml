@@ -11,7 +11,7 @@ measure: [ranker]
 
 world:
   users: {count: 600}
-  items: {count: 600}
+  items: {count: 1500}
 
 system:
   placement:

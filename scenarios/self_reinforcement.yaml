@@ -7,14 +7,14 @@ notes:
     The other two arms isolate the loop. Both give half of all requests to random slates. In own_log the models
     and the items' statistics learn only from the slates that they chose. In random_log, the control, they learn
     only from the random half. The two logs are the same size.
-days: 30
-replicates: 6
+days: 40
+replicates: 16
 same_world: true
 measure: [diversity]
 
 world:
-  users: {count: 1000}
-  items: {count: 2000}
+  users: {count: 600}
+  items: {count: 1500}
   turnover: {enabled: false}
 
 arms:
@@ -26,8 +26,8 @@ arms:
 
 claims:
   - {say: Learning from its own choices makes success depend more on luck, metric: unpredictability, arm: own_log, versus: random_log, expect: higher}
-  - {say: It buries more of the best items, metric: buried_gems, days: [20, 30], arm: own_log, versus: random_log, expect: higher}
-  - {say: Exposure follows true quality less well, metric: quality_correlation, days: [20, 30], arm: own_log, versus: random_log, expect: lower}
+  - {say: It buries more of the best items, metric: buried_gems, days: [25, 40], arm: own_log, versus: random_log, expect: higher}
+  - {say: Exposure follows true quality less well, metric: quality_correlation, days: [25, 40], arm: own_log, versus: random_log, expect: lower}
 
 charts:
   - {kind: pair}

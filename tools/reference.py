@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 
 from simulator.core.registry import COMPONENTS, Component
 from simulator.core.settings import Settings
-from simulator.metrics.definitions import CHANNEL_METRICS, METRICS
+from simulator.metrics.definitions import CHANNEL_METRICS, MEASURES, METRICS, POSITION_METRICS
 from simulator.metrics.segments import Segment
 from simulator.recommender.settings import SystemSettings
 from simulator.world.settings import WorldSettings
@@ -90,11 +90,16 @@ def _metrics_page() -> Iterator[str]:
     yield f"# Metrics\n\n{GENERATED} Each metric is measured every day, for `all`"
     yield "and for each segment of a kind that can split it."
     yield "Over a window of days, a rate is a ratio of sums and anything else is a mean.\n"
-    yield "| Metric | Split by | Definition |\n| --- | --- | --- |"
+    yield "| Metric | Split by | Needs | Definition |\n| --- | --- | --- | --- |"
     for name, metric in (
-        METRICS | {f"{name}.CHANNEL": metric for name, metric in CHANNEL_METRICS.items()}
+        METRICS
+        | {f"{name}.CHANNEL": metric for name, metric in CHANNEL_METRICS.items()}
+        | {f"{name}.POSITION": metric for name, metric in POSITION_METRICS.items()}
     ).items():
-        yield f"| `{name}` | {metric.scope.replace('both', 'users, items')} | {metric.definition} |"
+        scope = metric.scope.replace("both", "users, items")
+        yield f"| `{name}` | {scope} | {metric.measure or ''} | {metric.definition} |"
+    yield "\nWhat a metric needs is a group that `measure` turns on:\n"
+    yield from (f"- `{name}`: {description}" for name, description in MEASURES.items())
     yield ""
 
 

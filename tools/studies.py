@@ -40,8 +40,9 @@ def _exhibit(name: str, run: Path) -> None:
     """Every chart of the main job; of another study, its claims and the charts that it asks for."""
     shutil.rmtree(GALLERY / name, ignore_errors=True)
     (GALLERY / name).mkdir(parents=True)
-    for chart in (run / "figures").glob("*.png" if name == MAIN_JOB else "study_*.png"):
-        shutil.copy(chart, GALLERY / name)
+    for chart in (run / "figures").glob("*.png"):
+        if name == MAIN_JOB or chart.name.startswith(("study_", "ranker", "position_", "funnel")):
+            shutil.copy(chart, GALLERY / name)
     shutil.copy(run / "claims.csv", GALLERY / name)
 
 

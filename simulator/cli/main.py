@@ -31,7 +31,9 @@ Overrides = Annotated[
     list[str] | None, typer.Argument(metavar="[key.path=value]...", help="Changes to the scenario.")
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Most processes. Default: usable cores.")]
-Quick = Annotated[bool, typer.Option("--quick", help="A trial: at most 3 replicates and 300 users.")]
+Quick = Annotated[
+    bool, typer.Option("--quick", help="A trial: at most 3 replicates, 200 users and 2 ticks a day.")
+]
 World = Annotated[
     Path | None, typer.Option(metavar="FILE", help="World settings to merge over the scenario.")
 ]

@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from simulator.analysis.claims import Judgement, claims_table, judge_all
+from simulator.analysis.pass_through import thin_channels
 from simulator.analysis.shortfall import shortfalls
 from simulator.analysis.summary import summary_table
 from simulator.cli.terminal import console, say
@@ -60,7 +61,7 @@ def _present(run: Run, judgements: list[Judgement], folder: Path) -> None:
         console().print(_verdict_table(judgements))
     else:
         say("The scenario makes no claims. summary.csv compares each arm with the first.")
-    for sentence in shortfalls(run):
+    for sentence in [*shortfalls(run), *thin_channels(run)]:
         say(sentence, "yellow")
     say(f"Tables: {folder}")
     with console(stderr=True).status("Drawing the report"):

@@ -1,6 +1,6 @@
 """What passes between the stages, a row for each request."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from simulator.core.arrays import EMPTY, Bools, Floats, Ints, ints
 
 MAX_SLATE = 100
 MAX_QUOTA = 5000
+MAX_CHANNELS, MAX_PLACEMENTS = 12, 4
+MAX_SOURCES = MAX_CHANNELS + MAX_PLACEMENTS
 
 
 class Requests(NamedTuple):
@@ -51,7 +53,5 @@ class Served(NamedTuple):
     """For each slot, a bit for each of the system's sources that found its item."""
     random: Bools
     """Whether each request bypassed the models."""
-    scores: Floats
-    """The ranker's, for each slot. NaN unless it is measured."""
-    chances: Floats
-    """Of a click on each slot, as the ranker foresees it. NaN unless it is measured."""
+    audit: dict[str, Any]
+    """What the optional measures need."""

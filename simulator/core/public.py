@@ -26,6 +26,10 @@ class Catalogue(NamedTuple):
     format: PerItem[Floats]
     """SHORT or LONG."""
     seconds: PerItem[Floats]
+    bid: PerItem[Floats]
+    """What a click on it earns."""
+    premium: PerItem[Bools]
+    """A noisy sign of high quality."""
     content: PerItem[Floats]
     """A noisy view of the true vector, of length 1."""
 
@@ -42,15 +46,18 @@ def nobody() -> Audience:
 
 
 def nothing() -> Catalogue:
+    longs, flags = np.zeros(0, np.int64), np.zeros(0, np.bool_)
     return Catalogue(
-        np.zeros(0, np.int64),
-        np.zeros(0, np.bool_),
+        longs,
+        flags,
         ints(0),
         ints(0),
-        np.zeros(0, np.int64),
-        np.zeros(0, np.int64),
+        longs,
+        longs,
         floats(0),
         floats(0),
+        floats(0),
+        flags,
         floats(0, DIMENSIONS),
     )
 
@@ -81,6 +88,8 @@ class ItemFilter(Settings):
 
     format: Literal["short", "long"] | None = setting(None, "Only this format.")
     topics: tuple[NonNegativeInt, ...] | None = setting(None, "Only these topics; 0 is the largest.")
+    not_topics: tuple[NonNegativeInt, ...] | None = setting(None, "None of these topics.")
+    premium: bool | None = setting(None, "Only items with, or only those without, the premium flag.")
     age_days: DaySpan | None = setting(None, "Days since the item arrived.")
 
     def items(self, catalogue: Catalogue, day: int) -> Bools:
@@ -89,6 +98,27 @@ class ItemFilter(Settings):
             chosen &= catalogue.format == (LONG if self.format == "long" else SHORT)
         if self.topics is not None:
             chosen &= np.isin(catalogue.topic, self.topics)
+        if self.not_topics is not None:
+            chosen &= ~np.isin(catalogue.topic, self.not_topics)
+        if self.premium is not None:
+            chosen &= catalogue.premium == self.premium
         if self.age_days is not None:
             chosen &= within(day - catalogue.birth_day, self.age_days)
+        return chosen
+
+
+class ItemAndUserFilter(ItemFilter):
+    """Items, and the users who are served them."""
+
+    tenure_days: DaySpan | None = setting(None, "Only users who joined so many days ago.")
+    user_tags: tuple[NonNegativeInt, ...] | None = setting(
+        None, "Only users tagged with one of these topics."
+    )
+
+    def users(self, users: Ints, audience: Audience, day: int) -> Bools:
+        chosen = np.ones(len(users), np.bool_)
+        if self.tenure_days is not None:
+            chosen &= within(day - audience.join_day[users], self.tenure_days)
+        if self.user_tags is not None:
+            chosen &= np.isin(audience.tags[users], self.user_tags).any(axis=1)
         return chosen

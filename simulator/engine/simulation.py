@@ -13,7 +13,6 @@ from simulator.engine.tables import Tables
 from simulator.metrics.census import Census
 from simulator.metrics.meter import Meter
 from simulator.metrics.segments import Segment
-from simulator.metrics.traffic import Traffic
 from simulator.recommender.system import Recommender
 from simulator.scenario.job import Job
 from simulator.world.world import World
@@ -86,10 +85,12 @@ class Simulation:
         measured = requests.tick >= 0
         proposal = self.recommender.serve(requests, self.job.measure if measured else ())
         served = proposal.served
+        if measured and "position" in self.job.measure:
+            served.audit.update(self.world.truth_of(requests, served.slates))
         feedback, values = self.world.respond(requests, served, measured)
         self.recommender.observe(requests, proposal, feedback)
         if values is not None:
-            self.meter.record(Traffic.of(requests, served, feedback, values))
+            self.meter.record(requests, served, feedback, values)
         staying = self.world.turns_page(requests)
         earlier = np.concatenate([requests.earlier, served.slates], axis=1)
         return requests._replace(

@@ -10,6 +10,7 @@ from simulator.experiment.executors import run_here, run_in_workers
 from simulator.experiment.launches import find_launches
 from simulator.experiment.plan import plan_study
 from simulator.experiment.tables import ByUniverse, join_cells, join_universes, with_unpredictability
+from simulator.experiment.under_test import channels_under_test
 from simulator.experiment.version import own_version
 from simulator.results.folder import FORMAT_VERSION
 from simulator.results.run import Run
@@ -64,6 +65,7 @@ def run_study(
         },
         "jobs": len(jobs),
         "workers": plan.workers,
+        "channels_under_test": channels_under_test(scenario),
     }
     return Run(
         study=study,

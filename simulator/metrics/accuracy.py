@@ -6,29 +6,60 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.core.arrays import EMPTY, Bools
+from simulator.core.arrays import EMPTY, Bools, Doubles, Ints, Longs
+from simulator.core.batches import Served
 from simulator.metrics.census import Members
-from simulator.metrics.concentration import centred_ranks
 from simulator.metrics.traffic import Family, Reading, Traffic
 
+_SUREST = float(np.finfo(np.float32).eps)
 
-def ordered_pairs(scores: NDArray[Any], clicks: Bools) -> tuple[float, float]:
-    """Of all pairs of a click and a miss, how many the scores order rightly (a tie is half), and how many."""
-    pairs = float(clicks.sum()) * float((~clicks).sum())
-    return float(centred_ranks(scores)[clicks].sum()) + pairs / 2, pairs
+
+def ordered_pairs(groups: Ints, scores: NDArray[Any], clicks: Bools) -> tuple[Doubles, Longs, Longs]:
+    """For each group: its click-and-miss pairs that the scores order rightly, its clicks and its exposures.
+
+    A tie counts half.
+    """
+    order = np.lexsort((scores, groups))
+    groups, scores, clicks = groups[order], scores[order], clicks[order]
+    starts_group = np.diff(groups, prepend=-1) != 0
+    starts_tie = starts_group | (np.diff(scores, prepend=-np.inf) != 0)
+    group, tie = np.cumsum(starts_group) - 1, np.cumsum(starts_tie) - 1
+    ranks = (np.flatnonzero(starts_tie) + (np.bincount(tie) + 1) / 2)[tie] - np.flatnonzero(starts_group)[
+        group
+    ]
+    exposures = np.bincount(group)
+    clicked = np.bincount(group[clicks], minlength=len(exposures))
+    rank_sums = np.bincount(group, ranks * clicks).astype(np.float64)
+    return rank_sums - clicked * (clicked + 1) / 2, clicked, exposures
+
+
+def log_losses(chances: NDArray[Any], clicks: Bools) -> Doubles:
+    return np.asarray(
+        -np.log(np.clip(np.where(clicks, chances, 1 - chances.astype(float)), _SUREST, 1 - _SUREST))
+    )
 
 
 class Accuracy(Family):
+    def digest(self, served: Served) -> dict[str, NDArray[Any]]:
+        return {name: served.audit[name] for name in ("chances", "chances_on_top") if name in served.audit}
+
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        return {"parts": [traffic]}
+        return {"parts": [traffic]} if "chances" in traffic.extras else {}
 
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
         traffic = Traffic.joined(totals["parts"])
-        judged = (traffic.slates != EMPTY) & np.isfinite(traffic.scores)
         for suffix, rows in (("", ~traffic.random), ("_random", traffic.random)):
-            slots = judged & rows[:, None]
-            clicks = traffic.clicks[slots]
-            yield Reading(f"ranker_auc{suffix}", *ordered_pairs(traffic.scores[slots], clicks))
-            yield Reading(
-                f"ranker_calibration{suffix}", traffic.chances[slots].sum(dtype=float), clicks.sum()
-            )
+            slots = (traffic.slates != EMPTY) & rows[:, None]
+            users, clicks = traffic.users[np.nonzero(slots)[0]], traffic.clicks[slots]
+            scores, chances = traffic.extras["chances_on_top"][slots], traffic.extras["chances"][slots]
+            right, clicked, shown = ordered_pairs(0 * users, scores, clicks)
+            yield Reading(f"ranker_auc{suffix}", right.sum(), (clicked * (shown - clicked)).sum())
+            yield Reading(f"ranker_calibration{suffix}", chances.sum(dtype=float), clicks.sum())
+            yield Reading(f"ranker_log_loss{suffix}", log_losses(chances, clicks).sum(), len(clicks))
+
+            right, clicked, shown = ordered_pairs(users, scores, clicks)
+            mixed = (clicked > 0) & (clicked < shown)
+            auc = right[mixed] / (clicked * (shown - clicked))[mixed]
+            yield Reading(f"ranker_gauc{suffix}", (auc * shown[mixed]).sum(), shown[mixed].sum())
+            yield Reading(f"ranker_gauc_clicks{suffix}", (auc * clicked[mixed]).sum(), clicked[mixed].sum())
+            yield Reading(f"ranker_gauc_left_out{suffix}", (~mixed).sum())

@@ -26,9 +26,12 @@ class Channels(Family):
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
         exposures, clicks = totals["exposures"], totals["clicks"]
         sets = np.arange(1, len(exposures) + 1)
+        finders = np.bitwise_count(sets)
         for name in self._names:
             found = sets & (1 << self.serving.index(name) if name in self.serving else 0) > 0
+            yield Reading(f"channel_share.{name}", (exposures / finders)[found].sum(), exposures.sum())
+            yield Reading(f"pass_through.{name}", exposures[found].sum(), exposures.sum())
             yield Reading(
-                f"channel_share.{name}", (exposures / np.bitwise_count(sets))[found].sum(), exposures.sum()
+                f"pass_through_own.{name}", exposures[found & (finders == 1)].sum(), exposures.sum()
             )
             yield Reading(f"channel_ctr.{name}", clicks[found].sum(), exposures[found].sum())

@@ -26,12 +26,12 @@ def gini(amounts: NDArray[Any]) -> float:
 
 def rank_correlation(first: NDArray[Any], second: NDArray[Any]) -> float:
     """Spearman's coefficient. Importing SciPy's would cost each worker more than a quick run does."""
-    a, b = centred_ranks(first), centred_ranks(second)
+    a, b = _centred_ranks(first), _centred_ranks(second)
     spread = np.sqrt((a * a).sum() * (b * b).sum())
     return float((a * b).sum() / spread) if spread else np.nan
 
 
-def centred_ranks(values: NDArray[Any]) -> Doubles:
+def _centred_ranks(values: NDArray[Any]) -> Doubles:
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray((np.cumsum(sizes) - (sizes + len(values)) / 2)[groups], np.float64)
 

@@ -18,9 +18,31 @@ class Metric:
 MEASURES = {
     "diversity": "Variety inside slates, and what becomes of users' interests.",
     "ranker": "How well the ranker foresees clicks.",
+    "stages": "Counts through the funnel, and how well each stage foretells the next.",
+    "position": "CTR by position: logged, learned and true.",
     "item_days": "Each item's exposures and clicks by day, in item_days.parquet.",
 }
 
+
+_OF_THE_RANKER = {
+    "auc": ("AUC", "Chance that the ranker scored a clicked exposure above an unclicked one that day."),
+    "gauc": ("GAUC", "Each user's AUC for the day, weighted by their exposures."),
+    "gauc_clicks": ("GAUC by clicks", "Each user's AUC for the day, weighted by their clicks."),
+    "gauc_left_out": (
+        "Left out of GAUC",
+        "Users whose exposures that day were all clicked or all unclicked.",
+    ),
+    "log_loss": ("Log loss", "Mean cross-entropy of the ranker's chance of a click at the slot shown."),
+    "calibration": ("Calibration", "Clicks that the ranker foresaw over clicks that came; 1 is right."),
+}
+_OF_A_STAGE = {
+    "ndcg": (
+        "NDCG",
+        "NDCG@K of a stage's scores, with gains K down to 1 for the top K of the next stage that serves. "
+        "K is the slate size, and after the ranker comes the slate shown.",
+    ),
+    "overlap": ("Top-K overlap", "Share of the next stage's top K that is in this stage's top K."),
+}
 
 METRICS: dict[str, Metric] = {
     "requests": Metric("Requests", "Pages asked for in a day."),
@@ -36,6 +58,9 @@ METRICS: dict[str, Metric] = {
     ),
     "watch_time_per_user": Metric(
         "Watch time per user", "Seconds watched in a day over all users who ever joined.", scope="both"
+    ),
+    "revenue_per_user": Metric(
+        "Revenue per user", "Bids of the items clicked in a day over all users who ever joined.", scope="both"
     ),
     "active_users": Metric("Active users", "Users who have joined and not left for good."),
     "retention": Metric("Retention", "Active users over all users who ever joined.", True),
@@ -123,24 +148,28 @@ METRICS: dict[str, Metric] = {
     ),
     **{
         f"ranker_{name}{suffix}": Metric(
-            f"{title}, {where}", f"{definition} {slice_}", False, "both", "ranker"
+            f"{title}, {where}", f"{definition} {which}", False, "both", "ranker"
         )
-        for suffix, where, slice_ in (
+        for suffix, where, which in (
             ("", "own traffic", "On requests that were not random."),
             ("_random", "random traffic", "On random requests."),
         )
-        for name, title, definition in (
-            (
-                "auc",
-                "AUC",
-                "Chance that the ranker scored a clicked exposure above an unclicked one that day.",
-            ),
-            (
-                "calibration",
-                "Calibration",
-                "Clicks that the ranker foresaw over clicks that came; 1 is right.",
-            ),
+        for name, (title, definition) in _OF_THE_RANKER.items()
+    },
+    **{
+        f"candidates_{name}": Metric(
+            f"Candidates {name}", f"Mean items a request that {what}.", measure="stages"
         )
+        for name, what in (
+            ("recalled", "left the merge"),
+            ("ranked", "reached the ranker"),
+            ("shown", "were shown"),
+        )
+    },
+    **{
+        f"{name}_{stage}": Metric(f"{title}, {stage}", definition, measure="stages")
+        for name, (title, definition) in _OF_A_STAGE.items()
+        for stage in ("recall", "prerank", "rank")
     },
 }
 
@@ -152,6 +181,12 @@ CHANNEL_METRICS: dict[str, Metric] = {
         True,
         "both",
     ),
+    "pass_through": Metric(
+        "Pass-through", "Share of exposures that the channel found, shared finds too.", True, "both"
+    ),
+    "pass_through_own": Metric(
+        "Own pass-through", "Share of exposures that no other channel found.", True, "both"
+    ),
     "channel_ctr": Metric(
         "CTR of its items", "Clicks over exposures, of the items that the channel found.", True, "both"
     ),
@@ -159,8 +194,30 @@ CHANNEL_METRICS: dict[str, Metric] = {
 """Measured for each channel and placement, and named like `channel_share.hot`."""
 
 
+POSITION_METRICS: dict[str, Metric] = {
+    f"position_{name}": Metric(title, definition, True, measure="position")
+    for name, title, definition in (
+        ("logged", "As logged", "The position's CTR over the first position's."),
+        (
+            "true",
+            "As it truly is",
+            "Expected clicks at the position over those that the same items would get at the top. "
+            "It holds satiation as well as attention.",
+        ),
+        ("learned", "As learned", "The same ratio, as the ranker foresees it."),
+        (
+            "shift_bid",
+            "Reversed under bid × CTR",
+            "Share of pairs of candidates whose order by bid × CTR is reversed when they are scored at this "
+            "position and not at the first, on a sample of requests.",
+        ),
+        ("shift_sum", "Reversed under a weighted sum", "The same for the order by CTR + weight × bid."),
+    )
+}
+"""Measured for each position, and named like `position_true.3`."""
+
+
 def describe(name: str) -> Metric:
-    family, _, channel = name.partition(".")
-    if channel:
-        return replace(CHANNEL_METRICS[family], title=f"{CHANNEL_METRICS[family].title}: {channel}")
-    return METRICS[name]
+    family, _, member = name.partition(".")
+    metric = METRICS.get(family) or CHANNEL_METRICS.get(family) or POSITION_METRICS[family]
+    return replace(metric, title=f"{metric.title}: {member}") if member else metric

@@ -17,7 +17,7 @@ from simulator.world.users import UserTruth
 class Diversity(Family):
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
         if members.segment.items:  # Slates with holes have no diversity.
-            return {"sums": np.zeros(5), "requests": 0}
+            return {}
         population, sums = members.population, np.zeros(5)
         shown_in, topic = ints(len(population.topics.shares), fill=-1), population.catalogue.topic
         _survey(

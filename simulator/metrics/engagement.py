@@ -16,6 +16,7 @@ class Engagement(Family):
             "requests": len(traffic.users),
             "exposures": np.count_nonzero(traffic.slates != EMPTY),
             "clicks": np.count_nonzero(traffic.clicks),
+            "revenue": members.population.catalogue.bid[traffic.slates[traffic.clicks]].sum(dtype=np.float64),
             "seconds": traffic.watch_seconds.sum(dtype=np.float64),
         }
 
@@ -26,5 +27,6 @@ class Engagement(Family):
         yield Reading("clicks_per_request", totals["clicks"], totals["requests"])
         yield Reading("clicks_per_user", totals["clicks"], members.ever_joined)
         yield Reading("watch_time_per_user", totals["seconds"], members.ever_joined)
+        yield Reading("revenue_per_user", totals["revenue"], members.ever_joined)
         yield Reading("active_users", members.users.sum())
         yield Reading("retention", members.users.sum(), members.ever_joined)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simulator.core.batches import Feedback, Requests, Served
 from simulator.metrics.accuracy import Accuracy
 from simulator.metrics.census import Members
 from simulator.metrics.channels import Channels
@@ -14,13 +15,21 @@ from simulator.metrics.definitions import describe
 from simulator.metrics.diversity import Diversity
 from simulator.metrics.engagement import Engagement
 from simulator.metrics.ledger import Ledger
+from simulator.metrics.positions import Positions
 from simulator.metrics.regret import Regret
+from simulator.metrics.stages import Stages
 from simulator.metrics.traffic import Family, Reading, Traffic
+from simulator.world.oracle import Values
 
 _PART = 50_000
 """Requests that are held before they are counted."""
 
-_OPTIONAL: dict[str, Callable[[], Family]] = {"diversity": Diversity, "ranker": Accuracy}
+_OPTIONAL: dict[str, Callable[[], Family]] = {
+    "diversity": Diversity,
+    "ranker": Accuracy,
+    "stages": Stages,
+    "position": Positions,
+}
 
 
 class Meter:
@@ -38,11 +47,15 @@ class Meter:
         self._totals: dict[tuple[str, Family], dict[str, Any]] = {}
         self.ledger.begin_day(day, members["all"].population)
 
-    def record(self, traffic: Traffic) -> None:
+    def record(self, requests: Requests, served: Served, feedback: Feedback, values: Values) -> None:
         if self._held_requests >= _PART:
             self._count()
-        self._held.append(traffic)
-        self._held_requests += len(traffic.users)
+        extras = {name: column for family in self._families for name, column in family.digest(served).items()}
+        outcome = feedback.clicks, feedback.watch_seconds, np.column_stack(values)
+        self._held.append(
+            Traffic(requests.users, served.slates, served.sources, *outcome, served.random, extras)
+        )
+        self._held_requests += len(requests.users)
 
     def end_day(self, accounts: dict[str, tuple[float, float]]) -> None:
         """`accounts` are rates that the recommender reports of itself."""
@@ -79,6 +92,6 @@ class Meter:
             part = traffic.of_users(members) if members.segment.users else traffic
             part = part.of_items(members) if members.segment.items else part
             for family in self._families:
-                totals = self._totals.setdefault((name, family), {})
                 for key, amount in family.count(part, members).items():
+                    totals = self._totals.setdefault((name, family), {})
                     totals[key] = totals[key] + amount if key in totals else amount

@@ -5,12 +5,11 @@ user side = the user's own vector + those of their tags, and
 item side = content + the topic's vector + the item's own.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats, single, unsigned
+from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats, unsigned
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.lanes import Lanes, load, splat, sqrt, store, total
@@ -18,8 +17,10 @@ from simulator.core.public import DIMENSIONS, Audience, Catalogue
 from simulator.core.settings import setting
 from simulator.core.tables import PerItem, PerUser
 from simulator.recommender.features import FEATURES
-from simulator.recommender.log import Examples
-from simulator.recommender.losses import POINTWISE, gradients
+from simulator.recommender.log import Examples, Lesson, Log
+from simulator.recommender.losses import PAIRWISE, POINTWISE, pairwise_slopes
+from simulator.recommender.optimiser import SUM_KEPT, step, step_vector
+from simulator.recommender.position import Form, Positions, PositionSettings, learn_position
 from simulator.recommender.roles import Learning
 from simulator.recommender.view import View
 
@@ -27,8 +28,6 @@ from simulator.recommender.view import View
 _VECTOR_SUM, BIAS, TASTE = DIMENSIONS, DIMENSIONS + 1, DIMENSIONS + 3
 _ROW = DIMENSIONS + 5
 _SUMS = [_VECTOR_SUM, BIAS + 1, TASTE + 1]
-_SUM_KEPT = 0.95
-"""Adagrad's sums fade at each training, so that a model keeps up with a world that moves."""
 
 # Steps as shares of the learning rate. A row that few examples touch needs the longer ones.
 _USER_STEP, _ITEM_STEP, _SHARED_STEP = 1.0, 0.2, 0.2
@@ -42,8 +41,7 @@ class Embeddings(NamedTuple):
     topics: Floats
     weights: Floats
     """Of the features, and their Adagrad sums."""
-    positions: Floats
-    """An offset for each position, and its Adagrad sum."""
+    positions: Positions
 
 
 class Sides(NamedTuple):
@@ -60,30 +58,32 @@ class EmbeddingModel(Learning):
     learning_rate: float = setting(0.3, "Adagrad's step size.", gt=0, le=10)
     epochs: int = setting(1, "Passes over each new stretch of the log.", ge=1, le=20)
 
+    def position_bias(self) -> PositionSettings:
+        return PositionSettings()
+
     def blank(self, view: View) -> Embeddings:
         tags = floats(view.topics, _ROW)
         tags[:, :DIMENSIONS] = 0.01 * view.draws.normals("tag vector", np.arange(view.topics), DIMENSIONS)
-        positions = floats(MAX_SLATE, 2)
-        positions[:, 0] = -3.0
         return Embeddings(
             floats(0, _ROW),
             floats(0, _ROW),
             tags,
             floats(view.topics, _ROW),
             floats(2, len(FEATURES)),
-            positions,
+            self.position_bias().blank(),
         )
 
-    def fit(self, state: Embeddings, examples: list[Examples], view: View, loss: int, features: int) -> None:
-        """Trains on the first so many features. Only a pointwise loss learns the positions' offsets."""
+    def fit(self, state: Embeddings, log: Log, lesson: Lesson, view: View, features: int) -> None:
+        """Trains on the first so many features: pointwise on clicks, pairwise on another stage's order."""
         for table in (state.users, state.items, state.tags, state.topics):
-            table[:, _SUMS] *= _SUM_KEPT
-        state.weights[1] *= _SUM_KEPT
-        state.positions[:, 1] *= _SUM_KEPT
+            table[:, _SUMS] *= SUM_KEPT
+        state.weights[1] *= SUM_KEPT
+        self.position_bias().before_training(state.positions, log.pages())
         mask = (np.arange(len(FEATURES)) < features).astype(np.float32)
-        work = floats(2, MAX_SLATE)
-        for batch in examples * self.epochs:
-            _fit(state, view.audience, view.catalogue, batch, loss, mask, self.learning_rate, work)
+        work, form = floats(2, MAX_SLATE), self.position_bias().form()
+        loss = POINTWISE if lesson == "shown" else PAIRWISE
+        for batch in log.examples(lesson, view) * self.epochs:
+            _fit(state, view.audience, view.catalogue, batch, loss, form, mask, self.learning_rate, work)
 
 
 def sides(state: Embeddings, view: View, item_features: bool) -> Sides:
@@ -97,7 +97,7 @@ def sides(state: Embeddings, view: View, item_features: bool) -> Sides:
 
 
 def score(model: Sides, view: View, users: Ints, items: Ints, features: Floats | None = None) -> Floats:
-    """Log-odds without a position's offset, and -inf where there is no item."""
+    """Log-odds without the intercept or a position's effect, and -inf where there is no item."""
     odds = np.full(items.shape, -np.inf, np.float32)
     _score(
         model,
@@ -165,6 +165,7 @@ def _fit(
     catalogue: Catalogue,
     examples: Examples,
     loss: int,
+    form: Form,
     mask: Floats,
     rate: float,
     work: Floats,
@@ -187,9 +188,14 @@ def _fit(
                     + state.topics[catalogue.topic[item], BIAS]
                     + state.users[user, TASTE] * catalogue.format[item]
                     + state.users[user, BIAS]
-                    + (state.positions[column, 0] if loss == POINTWISE else 0.0)
                 )
-        gradients(loss, items, odds, examples.labels[row], slopes)
+                if loss == POINTWISE:
+                    click, weight = examples.labels[row, column], examples.weights[row]
+                    slopes[column] = learn_position(
+                        state.positions, form, column, odds[column], click, weight, rate * _WEIGHT_STEP
+                    )
+        if loss == PAIRWISE:
+            pairwise_slopes(items, odds, examples.labels[row], slopes)
 
         query_slope, weight_slope, taste_slope, bias_slope = splat(0.0), splat(0.0), 0.0, 0.0
         for column in range(len(items)):
@@ -200,30 +206,16 @@ def _fit(
             weight_slope += load(examples.features, (row, column)) * slope
             taste_slope += catalogue.format[item] * slope
             bias_slope += slope
-            _step_vector(state.items, item, query * slope, rate * _ITEM_STEP)
-            _step_vector(state.topics, catalogue.topic[item], query * slope, rate * _SHARED_STEP)
-            _step(state.items, item, BIAS, slope, rate * _ITEM_BIAS_STEP)
-            _step(state.topics, catalogue.topic[item], BIAS, slope, rate * _SHARED_STEP)
-            if loss == POINTWISE:
-                _step(state.positions, column, 0, slope, rate * _WEIGHT_STEP)
-        _step_vector(state.users, user, query_slope, rate * _USER_STEP)
+            step_vector(state.items, item, query * slope, rate * _ITEM_STEP)
+            step_vector(state.topics, catalogue.topic[item], query * slope, rate * _SHARED_STEP)
+            step(state.items, item, BIAS, slope, rate * _ITEM_BIAS_STEP)
+            step(state.topics, catalogue.topic[item], BIAS, slope, rate * _SHARED_STEP)
+        step_vector(state.users, user, query_slope, rate * _USER_STEP)
         for tag in range(audience.tags.shape[1]):
-            _step_vector(state.tags, audience.tags[user, tag], query_slope, rate * _SHARED_STEP)
-        _step(state.users, user, TASTE, taste_slope, rate * _TASTE_STEP)
-        _step(state.users, user, BIAS, bias_slope, rate * _SHARED_STEP)
+            step_vector(state.tags, audience.tags[user, tag], query_slope, rate * _SHARED_STEP)
+        step(state.users, user, TASTE, taste_slope, rate * _TASTE_STEP)
+        step(state.users, user, BIAS, bias_slope, rate * _SHARED_STEP)
         weight_slope *= load(mask, 0)
         sums = load(state.weights, 1) + weight_slope * weight_slope
         store(state.weights, 1, sums)
         store(state.weights, 0, weights - weight_slope * (rate * _WEIGHT_STEP) / sqrt(sums + 1.0))
-
-
-@helper
-def _step_vector(table: Floats, row: int, slope: Lanes, rate: float) -> None:
-    table[row, _VECTOR_SUM] += total(slope * slope)
-    store(table, row, load(table, row) - slope * (rate / math.sqrt(table[row, _VECTOR_SUM] + single(1))))
-
-
-@helper
-def _step(table: Floats, row: int, column: int, slope: float, rate: float) -> None:
-    table[row, column + 1] += slope * slope
-    table[row, column] -= rate * slope / math.sqrt(table[row, column + 1] + single(1))

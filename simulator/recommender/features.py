@@ -18,13 +18,14 @@ from simulator.core.arrays import (
     single,
     unsigned,
 )
-from simulator.core.batches import MAX_SLATE, Requests
+from simulator.core.batches import MAX_SLATE, MAX_SOURCES, Requests
 from simulator.core.jit import helper, kernel
-from simulator.core.lanes import LANES, largest, load, splat, store, total
+from simulator.core.lanes import LANES, largest, load, lowest_bit, splat, store, total
 from simulator.core.public import DIMENSIONS, Audience, Catalogue
 from simulator.core.recent import RecentClicks, list_clicks, no_clicks, remember
 from simulator.core.settings import Settings, setting
 from simulator.core.tables import PerItem, PerUser
+from simulator.recommender.draft import Draft
 
 FEATURES = (
     "item_lift",
@@ -60,6 +61,10 @@ class FeatureSettings(Settings):
     user_prior: float = setting(2.0, "The same for a user with a topic or a format.", gt=0, le=1e6)
     half_life_days: float = setting(30.0, "Days in which old counts lose half their weight.", ge=0.1, le=1e6)
     adjust_for_position: bool = setting(True, "Expects of each exposure the logged CTR of its position.")
+    adjust_for_placement: bool = setting(
+        True,
+        "Expects of a placed item its placement's CTR, so that a poor audience is not held against it.",
+    )
 
 
 class Statistics(NamedTuple):
@@ -74,23 +79,25 @@ class Statistics(NamedTuple):
     """The sum of the content vectors that the user clicked."""
     recent: RecentClicks
     position: Doubles
-    """Clicks and exposures."""
+    """Clicks and exposures by position: of the funnel's slots, then of each placement's."""
 
     def fade(self, settings: FeatureSettings) -> None:
         for counts in (self.item, self.user_topic, self.user_format, self.profile, self.position):
             counts *= 0.5 ** (1 / settings.half_life_days)
 
     def add(
-        self,
-        settings: FeatureSettings,
-        catalogue: Catalogue,
-        requests: Requests,
-        slates: Ints,
-        clicks: Bools,
-        weights: Floats,
+        self, settings: FeatureSettings, catalogue: Catalogue, requests: Requests, shown: Draft, clicks: Bools
     ) -> None:
         """A request of weight 0 teaches nothing about its items."""
-        _count(self, catalogue, requests, slates, clicks, weights, settings.adjust_for_position)
+        _count(
+            self,
+            catalogue,
+            requests,
+            shown,
+            clicks,
+            settings.adjust_for_position,
+            settings.adjust_for_placement,
+        )
 
     def item_lift(self, settings: FeatureSettings) -> Floats:
         return np.log((self.item[:, 0] + settings.item_prior) / (self.item[:, 1] + settings.item_prior))
@@ -108,7 +115,7 @@ def no_statistics(topics: int) -> Statistics:
         floats(0, 2, 2),
         floats(0, DIMENSIONS),
         no_clicks(),
-        np.zeros((MAX_SLATE, 2)),
+        np.zeros((1 + MAX_SOURCES, MAX_SLATE, 2)),
     )
 
 
@@ -158,21 +165,28 @@ def _count(
     statistics: Statistics,
     catalogue: Catalogue,
     requests: Requests,
-    slates: Ints,
+    shown: Draft,
     clicks: Bools,
-    weights: Floats,
     by_position: bool,
+    by_placement: bool,
 ) -> None:
-    for row in range(len(slates)):
+    for row in range(len(clicks)):
         user = requests.users[row]
-        for position in range(filled(slates[row])):
-            item, click = slates[row, position], clicks[row, position]
-            place = statistics.position[position if by_position else 0]
-            expected = (place[0] + _PRIOR_CTR * _PRIOR_EXPOSURES) / (place[1] + _PRIOR_EXPOSURES)
+        for position in range(filled(shown.items[row])):
+            item, click, placer = (
+                shown.items[row, position],
+                clicks[row, position],
+                shown.placed_by[row, position],
+            )
+            usual = statistics.position[0, position * by_position]
+            own = statistics.position[
+                1 + lowest_bit(placer) if placer and by_placement else 0, position * by_position
+            ]
+            expected = _smoothed_ctr(usual)
             statistics.exposures[item] += 1
-            if weights[row] > 0:
-                _add(place, click, 1.0)
-                _add(statistics.item[item], click, expected)
+            if shown.weights[row] > 0:
+                _add(statistics.item[item], click, _smoothed_ctr(own))
+                _add(own, click, 1.0)
             _add(statistics.user_topic[user, catalogue.topic[item]], click, expected)
             _add(statistics.user_format[user, int(catalogue.format[item] > 0)], click, expected)
             if click:
@@ -180,6 +194,11 @@ def _count(
                 store(
                     statistics.profile, user, load(statistics.profile, user) + load(catalogue.content, item)
                 )
+
+
+@helper
+def _smoothed_ctr(counts: Doubles) -> float:
+    return float(counts[0] + _PRIOR_CTR * _PRIOR_EXPOSURES) / float(counts[1] + _PRIOR_EXPOSURES)
 
 
 @helper

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from simulator.core.arrays import Floats, Ints
+from simulator.core.arrays import Floats, Ints, slots_of
 from simulator.core.batches import Candidates
 from simulator.core.topk import best_first, keep_best
-from simulator.recommender.roles import serving
+from simulator.recommender.roles import Channel, serving
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.view import Batch
 
@@ -18,6 +18,8 @@ class Ranking(NamedTuple):
     finds: list[Candidates]
     """Of each channel that serves."""
     recalled: Candidates
+    preranked: Candidates | None
+    """The recalled, with the pre-ranker's scores."""
     ranked: Candidates
     """Best first."""
     features: Floats
@@ -27,7 +29,7 @@ class Ranking(NamedTuple):
 
 def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
     finds = [
-        channel.recall(models(f"recall.{name}"), batch)
+        _recall(channel, models(f"recall.{name}"), batch)
         for name, channel in system.recall.channels.items()
         if channel.enabled
     ]
@@ -36,13 +38,26 @@ def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
     candidates = recalled = keep_best(recalled, merge.limit, batch.ties) if merge.limit else recalled
 
     ranker, preranker = serving(system.rank), serving(system.prerank)
+    preranked = None
     if ranker and preranker:
-        scores = preranker.score(models("prerank"), recalled.items, batch)
-        candidates = keep_best(Candidates(recalled.items, scores), preranker.keep, batch.ties)
+        preranked = Candidates(recalled.items, preranker.score(models("prerank"), recalled.items, batch))
+        candidates = keep_best(preranked, preranker.keep, batch.ties)
 
     features = batch.features(candidates.items)
     if ranker:
         scores = ranker.score(models("rank"), candidates.items, features, batch)
+        if objective := serving(system.objective):
+            scores = objective.value(scores, candidates.items, batch.view)
         candidates = Candidates(candidates.items, scores)
     ranked, origins = best_first(candidates, batch.ties)
-    return Ranking(finds, recalled, ranked, features, origins)
+    return Ranking(finds, recalled, preranked, ranked, features, origins)
+
+
+def _recall(channel: Channel, model: Any, batch: Batch) -> Candidates:
+    served = channel.serves(batch.requests.users, batch.view)
+    if served.all():
+        return channel.recall(model, batch)
+    found, rows = Candidates.blank(len(served), channel.quota), slots_of(served)
+    if len(rows):
+        found.items[rows], found.scores[rows] = channel.recall(model, batch.subset(rows))
+    return found

@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, Longs, filled, ints
+from simulator.core.arrays import EMPTY, Bools, Floats, Ints, Longs, filled, ints
 from simulator.core.batches import Candidates, Feedback, Requests
 from simulator.core.draws import below, mix
 from simulator.core.jit import kernel
@@ -15,6 +15,8 @@ from simulator.recommender.view import View
 
 PAIRS = 2
 """Of each request's order, so many of the top tenth are logged, and as many of the bottom tenth."""
+
+Lesson = Literal["shown", "ranker_order", "prerank_order"]
 
 
 class Examples(NamedTuple):
@@ -35,8 +37,11 @@ class Page(NamedTuple):
     shown: Examples
     """Labelled by clicks; the column is the position."""
     feedback: Feedback
+    random: Bools
     ranker_order: Examples | None
     """Shown or not, labelled 1 for the ranker's top tenth and 0 for its bottom tenth."""
+    prerank_order: Examples | None
+    """The same for the pre-ranker, with the items' own features alone. Logged only if a stage learns it."""
 
 
 class Log:
@@ -54,7 +59,7 @@ class Log:
     def pages(self) -> Iterator[Page]:
         return (entry for entry in self.entries if isinstance(entry, Page))
 
-    def examples(self, kind: str, view: View) -> list[Examples]:
+    def examples(self, kind: Lesson, view: View) -> list[Examples]:
         """One kind of examples from every page, less those whose user's or item's slot has changed hands."""
         found = []
         for page in self.pages():

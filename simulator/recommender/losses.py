@@ -1,4 +1,4 @@
-"""Losses over the items of one request, as gradients with respect to their log-odds."""
+"""Losses over the items of one request. The pointwise one is in `position`, as it depends on the slot."""
 
 from simulator.core.arrays import EMPTY, Floats, Ints, sigmoid
 from simulator.core.jit import helper
@@ -7,15 +7,13 @@ POINTWISE, PAIRWISE = range(2)
 
 
 @helper
-def gradients(loss: int, items: Ints, odds: Floats, labels: Floats, slopes: Floats) -> None:
-    """Pointwise is each item's cross-entropy. Pairwise is that of the difference, over unequal pairs."""
+def pairwise_slopes(items: Ints, odds: Floats, labels: Floats, slopes: Floats) -> None:
+    """Gradients of the cross-entropy of the difference in log-odds, summed over the unequal pairs."""
     for column in range(len(items)):
-        known = items[column] != EMPTY
-        slopes[column] = sigmoid(odds[column]) - labels[column] if known and loss == POINTWISE else 0.0
-    if loss == PAIRWISE:
-        for better in range(len(items)):
-            for worse in range(len(items)):
-                if labels[better] > labels[worse] and items[better] != EMPTY and items[worse] != EMPTY:
-                    slope = sigmoid(odds[worse] - odds[better])
-                    slopes[better] -= slope
-                    slopes[worse] += slope
+        slopes[column] = 0.0
+    for better in range(len(items)):
+        for worse in range(len(items)):
+            if labels[better] > labels[worse] and items[better] != EMPTY and items[worse] != EMPTY:
+                slope = sigmoid(odds[worse] - odds[better])
+                slopes[better] -= slope
+                slopes[worse] += slope

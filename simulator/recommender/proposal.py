@@ -1,12 +1,16 @@
 """What the recommender offers for a batch of requests, and what it keeps of it for its log."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import Floats
-from simulator.core.batches import Served
-from simulator.recommender.funnel import Models, Ranking, rank
+from simulator.core.arrays import Floats, Ints
+from simulator.core.batches import Candidates, Served
+from simulator.core.topk import best_first
+from simulator.recommender.audit import audit
+from simulator.recommender.draft import Draft
+from simulator.recommender.funnel import Models, rank
 from simulator.recommender.log import Examples, sample_ends
 from simulator.recommender.roles import serving
 from simulator.recommender.settings import SystemSettings
@@ -18,28 +22,36 @@ class Proposal(NamedTuple):
     served: Served
     features: Floats
     """Of the slates, as served."""
-    weights: Floats
+    draft: Draft
     ranker_order: Examples | None
+    prerank_order: Examples | None
 
 
 def propose(system: SystemSettings, models: Models, batch: Batch, measure: tuple[str, ...]) -> Proposal:
     ranking = rank(system, models, batch)
     draft = compose(system, models, ranking.ranked, batch)
-    slates, ranker = draft.items, serving(system.rank)
-    features = batch.features_reusing(slates, ranking.ranked.items, ranking.origins, ranking.features)
+    slates, ranked = draft.items, ranking.ranked
 
-    scores = chances = np.full(slates.shape, np.nan, np.float32)
-    if ranker and "ranker" in measure:
-        scores, chances = ranker.predict(models("rank"), slates, features, batch)
-    sources = sources_of(draft, ranking.finds)
+    def features_of(items: Ints) -> Floats:
+        return batch.features_reusing(items, ranked.items, ranking.origins, ranking.features)
+
+    features, lessons = features_of(slates), {stage.lesson() for stage in system.stages().values()}
+    ranker_order = prerank_order = None
+    if serving(system.rank) and "ranker_order" in lessons:
+        ranker_order = _ends(ranked, "ranker's ends", features_of, batch)
+    if ranking.preranked is not None and "prerank_order" in lessons:
+        ordered = best_first(ranking.preranked, batch.ties)[0]
+        prerank_order = _ends(
+            ordered, "pre-ranker's ends", lambda items: batch.view.item_features[items], batch
+        )
+
+    workings = audit(system, models, ranking, slates, features, batch, measure)
     served = Served(
-        ranking.recalled.items, ranking.ranked.items, slates, sources, draft.random, scores, chances
+        ranking.recalled.items, ranked.items, slates, sources_of(draft, ranking.finds), draft.random, workings
     )
-    return Proposal(served, features, draft.weights, _ranker_order(ranking, batch) if ranker else None)
+    return Proposal(served, features, draft, ranker_order, prerank_order)
 
 
-def _ranker_order(ranking: Ranking, batch: Batch) -> Examples:
-    ranked, users = ranking.ranked, batch.requests.users
-    items, labels = sample_ends(ranked, batch.keys("ranker's ends"))
-    features = batch.features_reusing(items, ranked.items, ranking.origins, ranking.features)
-    return Examples(users, items, features, labels, np.ones(len(users), np.float32))
+def _ends(ordered: Candidates, purpose: str, features_of: Callable[[Ints], Floats], batch: Batch) -> Examples:
+    items, labels = sample_ends(ordered, batch.keys(purpose))
+    return Examples(batch.requests.users, items, features_of(items), labels, np.ones(len(items), np.float32))

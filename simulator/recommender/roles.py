@@ -6,13 +6,13 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import Field
 
-from simulator.core.arrays import Floats, Ints, ints, slots_of
+from simulator.core.arrays import Bools, Floats, Ints, ints, slots_of
 from simulator.core.batches import MAX_QUOTA, MAX_SLATE, Candidates
-from simulator.core.public import ItemFilter
+from simulator.core.public import ItemAndUserFilter, ItemFilter
 from simulator.core.registry import Component
 from simulator.core.settings import setting
 from simulator.recommender.draft import Draft
-from simulator.recommender.log import Log
+from simulator.recommender.log import Lesson, Log
 from simulator.recommender.optimism import WINDOWS, Optimism
 from simulator.recommender.view import Batch, View
 
@@ -30,6 +30,10 @@ class Stage(Component):
 
     def trains(self) -> bool:
         return False
+
+    def lesson(self) -> Lesson | None:
+        """The part of the log that it trains on, which is then sure to be kept."""
+        return None
 
     def train(self, state: Any, log: Log, view: View) -> None:
         """Updates the state in place from the log since the last training."""
@@ -68,6 +72,10 @@ class Channel(Source):
     role: ClassVar[str] = "channel"
 
     quota: int = setting(50, "Candidates that it finds for a request.", ge=1, le=MAX_QUOTA)
+    where: ItemAndUserFilter = setting(ItemAndUserFilter(), "The items that it may find, and for whom.")
+
+    def serves(self, users: Ints, view: View) -> Bools:
+        return self.where.users(users, view.audience, view.day)
 
     def prepare(self, state: Any, view: View) -> Any:
         return self.pool(view)
@@ -104,10 +112,17 @@ class Ranker(Stage):
     def score(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Floats:
         """A score for each item, and -inf where there is none."""
 
-    def predict(self, model: Any, slates: Ints, features: Floats, batch: Batch) -> tuple[Floats, Floats]:
-        """Scores with no exploration in them, and each slot's chance of a click where it stands."""
-        scores = self.score(model, slates, features, batch)
-        return scores, scores
+    def chances(self, model: Any, items: Ints, features: Floats, batch: Batch, positions: Ints) -> Floats:
+        """Each item's chance of a click at the position given for it, with no exploration in it."""
+        return self.score(model, items, features, batch)
+
+
+class Objective(Stage):
+    role: ClassVar[str] = "objective"
+
+    @abstractmethod
+    def value(self, chances: Floats, items: Ints, view: View) -> Floats:
+        """What to order the items by. -inf must stay."""
 
 
 class Reranker(Stage):

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import SerializeAsAny, model_validator
 
-from simulator.core.batches import MAX_SLATE
+from simulator.core.batches import MAX_CHANNELS, MAX_PLACEMENTS, MAX_SLATE
 from simulator.core.registry import register_all
 from simulator.core.settings import Settings, refusal, setting
 from simulator.recommender.features import FeatureSettings
@@ -12,18 +12,19 @@ from simulator.recommender.roles import (
     Channel,
     Explorer,
     Merger,
+    Objective,
     Placement,
     Preranker,
     Ranker,
     Reranker,
     Stage,
     Turn,
+    serving,
 )
 
-_STAGES = ("recall", "merge", "prerank", "rank", "rerank", "explore", "placement")
+_STAGES = ("recall", "merge", "prerank", "rank", "rerank", "objective", "explore", "placement")
 register_all(*(f"simulator.recommender.{stage}" for stage in _STAGES))
 
-MAX_CHANNELS, MAX_PLACEMENTS = 12, 4
 
 DEFAULT_SYSTEM: dict[str, Any] = {
     "recall": {
@@ -67,12 +68,29 @@ class SystemSettings(Settings):
     recall: RecallSettings
     prerank: SerializeAsAny[Preranker] | None = setting(None, "Cuts the candidates down for the ranker.")
     rank: SerializeAsAny[Ranker] | None = setting(None, "Scores and orders the candidates.")
+    objective: SerializeAsAny[Objective] | None = setting(None, "Orders by more than the ranker's score.")
     rerank: SerializeAsAny[Reranker] | None = setting(None, "Picks the slate from the ranked candidates.")
     explore: SerializeAsAny[Explorer] | None = setting(None, "Favours items that little is known of.")
     placement: dict[str, SerializeAsAny[Placement]] = setting(
         {}, "Pins, random traffic and floors, by name. They act in that order.", max_length=MAX_PLACEMENTS
     )
     training: TrainingSettings = TrainingSettings()
+
+    @model_validator(mode="after")
+    def _check_teachers(self) -> Self:
+        ranks = serving(self.rank) is not None
+        if serving(self.objective) and not ranks:
+            raise refusal("objective", "needs a ranker, whose score it builds on")
+        for name, channel in self.recall.channels.items():
+            if (
+                channel.enabled
+                and channel.lesson() == "prerank_order"
+                and not (ranks and serving(self.prerank))
+            ):
+                raise refusal(
+                    "recall", f"'{name}' learns the pre-ranker's order, so pre-rank and rank must serve"
+                )
+        return self
 
     @model_validator(mode="after")
     def _check_placements(self) -> Self:

@@ -72,14 +72,12 @@ class Recommender:
         )
 
     def observe(self, requests: Requests, proposal: Proposal, feedback: Feedback) -> None:
-        slates = proposal.served.slates
-        shown = Examples(
-            requests.users, slates, proposal.features, feedback.clicks.astype(np.float32), proposal.weights
+        draft, labels = proposal.draft, feedback.clicks.astype(np.float32)
+        shown = Examples(requests.users, draft.items, proposal.features, labels, draft.weights)
+        self.log.append(
+            Page(requests, shown, feedback, draft.random, proposal.ranker_order, proposal.prerank_order)
         )
-        self.log.append(Page(requests, shown, feedback, proposal.ranker_order))
-        self._statistics.add(
-            self.settings.features, self._catalogue, requests, slates, feedback.clicks, proposal.weights
-        )
+        self._statistics.add(self.settings.features, self._catalogue, requests, draft, feedback.clicks)
 
     def end_day(self, tick: int) -> None:
         """Trains, if training is due."""

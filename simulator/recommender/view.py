@@ -1,6 +1,6 @@
 """What a component is given to look at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +48,12 @@ class Batch:
     requests: Requests
     slate_size: int
     hide_clicked_days: int
+
+    def subset(self, rows: Ints) -> "Batch":
+        requests = self.requests
+        return replace(
+            self, requests=requests._replace(users=requests.users[rows], earlier=requests.earlier[rows])
+        )
 
     def keys(self, purpose: str) -> Longs:
         """A key for each request."""

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from simulator.analysis.claims import judge_all
 from simulator.analysis.numbers import MISSING, day_span, number
+from simulator.analysis.pass_through import thin_channels
 from simulator.analysis.shortfall import shortfalls
 from simulator.metrics.definitions import describe
 from simulator.reporting import wording
@@ -42,7 +43,7 @@ def write_report(run: Run, folder: Path) -> Path:
         baseline=run.grid.baseline,
         manifest=run.manifest,
         judgements=judge_all(run),
-        shortfalls=shortfalls(run),
+        cautions=[*shortfalls(run), *thin_channels(run)],
         arms=arm_changes(run.study),
         scoreboard=scoreboard(run),
         launches=launch_views(run),

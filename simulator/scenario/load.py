@@ -21,7 +21,8 @@ from simulator.world.settings import FOUNDING
 
 MAX_JOBS = 10_000
 QUICK_REPLICATES = 3
-QUICK_USERS = 300
+QUICK_USERS = 200
+QUICK_TICKS = 2
 CHANNELS = ("system", "recall", "channels")
 
 
@@ -81,6 +82,8 @@ def load_scenario(
     top = top_of(path or "the scenario")
     study = _as_study(data, top)
     base = as_setup(data, top)
+    if quick and base.world.ticks_per_day > QUICK_TICKS:  # In a small world, ticks cost more than users.
+        base = as_setup(merge(data, {"world": {"ticks_per_day": QUICK_TICKS}}), top)
     arms = data.get("arms") or study.arms
     states = {arm: resolve_states(base, arms, arm, study.days) for arm in study.arms}
     grid, timelines = build_grid(study, states, data)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from simulator.core.errors import unknown_name
-from simulator.metrics.definitions import CHANNEL_METRICS, MEASURES, METRICS, describe
+from simulator.metrics.definitions import CHANNEL_METRICS, MEASURES, METRICS, POSITION_METRICS, describe
 from simulator.scenario.arms import Timeline
 from simulator.scenario.grid import Grid, amount, spelled
 from simulator.scenario.keys import KeyPath, Tree, error_at, trace
@@ -39,7 +39,12 @@ def needed_measures(study: Study) -> list[str]:
 def metrics_of(timeline: Timeline) -> list[str]:
     """With those of every channel and placement that the arm has at any time."""
     sources = dict.fromkeys(name for setup in timeline.values() for name in setup.system.source_names())
-    return [*METRICS, *(f"{family}.{name}" for family in CHANNEL_METRICS for name in sources)]
+    positions = range(1, 1 + max(setup.system.slate_size for setup in timeline.values()))
+    return [
+        *METRICS,
+        *(f"{family}.{name}" for family in CHANNEL_METRICS for name in sources),
+        *(f"{family}.{position}" for family in POSITION_METRICS for position in positions),
+    ]
 
 
 def _claim_faults(claim: Claim, grid: Grid, timelines: dict[str, Timeline]) -> Faults:

@@ -23,6 +23,6 @@ class ClickModel(Component):
     def click_chances(self, attraction: Doubles) -> Doubles:
         """The exact chance of a click at each position, which is the last axis."""
 
-    @abstractmethod
     def clicks(self, attraction: Doubles, luck: Luck) -> Bools:
-        """The clicks that happen."""
+        """The clicks that happen. By default the positions are independent."""
+        return luck("click") < self.click_chances(attraction)

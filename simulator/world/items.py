@@ -1,5 +1,7 @@
 """Items: what is true of them, and how new ones are made."""
 
+import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +40,8 @@ def make_items(
     authors = np.ceil(topics.shares * items.count / _ITEMS_AN_AUTHOR)[topic]
     author = (draws.uniform("item author", ids) ** 3 * authors).astype(np.int64) * len(topics.shares) + topic
     nearest_tags = np.argsort(np.einsum("id,td->it", content, topics.tags))[:, -_TAGS_AN_ITEM:]
+    quality, signal = draws.normal("item quality", ids), items.premium_signal
+    polish = signal * quality + math.sqrt(1 - signal**2) * draws.normal("item polish", ids)
     public = Catalogue(
         id=ids,
         live=np.ones(len(ids), np.bool_),
@@ -47,11 +51,13 @@ def make_items(
         tags=(1 << nearest_tags).sum(axis=1),
         format=np.where(is_long, LONG, SHORT).astype(np.float32),
         seconds=(typical_seconds * np.exp(_LOG_SPREAD * draws.normal("item length", ids))).astype(np.float32),
+        bid=np.exp(items.bid_spread * draws.normal("item bid", ids)).astype(np.float32),
+        premium=polish > NormalDist().inv_cdf(min(max(1 - items.premium_share, 1e-15), 1 - 1e-15)),
         content=content,
     )
     truth = ItemTruth(
         vector=vector,
-        quality=draws.normal("item quality", ids).astype(np.float32),
+        quality=quality.astype(np.float32),
         shelf_life=np.exp(_LOG_SPREAD * draws.normal("item shelf life", ids)).astype(np.float32),
     )
     return public, truth

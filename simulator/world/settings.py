@@ -52,6 +52,11 @@ class ItemSettings(Settings):
         0.175, "Further noise in the public content vector, per dimension.", (0.05, 0.3), ge=0, le=2
     )
     long_share: Share = setting(0.5, "Share of items in the long format.", (0.2, 0.8))
+    premium_share: Share = setting(0.1, "Share of items flagged `premium`.", (0.02, 0.3))
+    premium_signal: Share = setting(
+        0.7, "Correlation with quality of the score behind that flag.", (0.3, 0.9)
+    )
+    bid_spread: float = setting(0.5, "Log-normal spread of bids, around a median of 1.", (0.2, 1), ge=0, le=3)
 
 
 class AttractionSettings(Settings):

@@ -77,6 +77,14 @@ class World:
         absorb(self.scene, self._rates, requests, slates, clicks)
         return Feedback(clicks, watched), values
 
+    def truth_of(self, requests: Requests, slates: Ints) -> dict[str, Doubles]:
+        """Each slot's chance of a click, and the chance that its item would have had at the top."""
+        chances, alone = self.settings.clicks.click_chances, self.scene._replace(satiation=np.ones(MAX_SLATE))
+        return {
+            "true_chances": chances(slate_attraction(self.scene, requests, slates)),
+            "true_chances_on_top": chances(slate_attraction(alone, requests, slates)[..., None])[..., 0],
+        }
+
     def turns_page(self, requests: Requests) -> Bools:
         visits, ids = self.settings.visits, self.population.audience.id[requests.users]
         chance = visits.next_page * self._keenness(requests.users) * (requests.page + 1 < visits.max_pages)

@@ -4,13 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
-from sklearn.metrics import roc_auc_score
+from hypothesis import strategies as st
+from sklearn.metrics import log_loss, ndcg_score, roc_auc_score
 from worlds import job, metrics, present, rate, scenarios, watch
 
+from simulator.core.batches import Candidates
 from simulator.core.recent import MEMORY
+from simulator.metrics.accuracy import Accuracy
 from simulator.metrics.definitions import MEASURES
-
-RANDOM_SLICE = {"system.placement.random": {"use": "random_traffic", "share": 0.3}}
+from simulator.metrics.stages import agreement
+from simulator.metrics.traffic import Traffic
 
 
 @given(scenarios)
@@ -57,20 +60,49 @@ def test_diversity_and_gems_follow_their_definitions():
     assert {metric: rate(table, metric) for metric in wanted} == pytest.approx(wanted, rel=1e-4)
 
 
-def test_auc_equals_scikit_learns_on_each_slice():
-    simulation, pages = watch(job(RANDOM_SLICE | {"measure": ["ranker"]}, users=200, items=200))
-    table, last = (
-        pd.DataFrame(simulation.tables().metrics),
-        [page for page in pages if page.requests.day == 2],
-    )
-    scores, random = (
-        np.concatenate([getattr(p.served, name) for p in last]) for name in ("scores", "random")
-    )
-    clicks = np.concatenate([page.feedback.clicks for page in last])
-    for metric, rows in (("ranker_auc", ~random), ("ranker_auc_random", random)):
-        assert rate(table, metric, (2, 3)) == pytest.approx(
-            roc_auc_score(clicks[rows].ravel(), scores[rows].ravel())
-        )
+@given(st.integers(0, 10**6), st.sampled_from([2, 5, 10**6]))
+def test_auc_log_loss_and_gauc_equal_scikit_learns_ties_included(seed, levels):
+    rng = np.random.default_rng(seed)
+    users, slates = rng.integers(0, 25, 60, np.int32), np.zeros((60, 4), np.int32)
+    chances = (rng.integers(0, levels + 1, (60, 4)) / levels).astype(np.float32)
+    clicks, random = rng.random((60, 4)) < 0.1 + 0.4 * chances, np.arange(60) < 25
+    extras = {"chances": chances, "chances_on_top": chances}
+    traffic = Traffic(users, slates, slates, clicks, chances, chances, random, extras)
+    read = {name: amount / (per or 1) for name, amount, per in Accuracy().read({"parts": [traffic]}, None)}
+
+    for suffix, rows in (("", ~random), ("_random", random)):
+        y, p, user = clicks[rows].ravel(), chances[rows].ravel(), users[rows].repeat(4)
+        mixed = [user == each for each in set(user) if len(set(y[user == each])) == 2]
+        aucs = [roc_auc_score(y[own], p[own]) for own in mixed]
+        wanted = {
+            "auc": roc_auc_score(y, p),
+            "log_loss": log_loss(y, p),
+            "calibration": p.sum() / y.sum(),
+            "gauc": np.average(aucs, weights=[own.sum() for own in mixed]),
+            "gauc_clicks": np.average(aucs, weights=[y[own].sum() for own in mixed]),
+            "gauc_left_out": len(set(user)) - len(mixed),
+        }
+        assert {name: read[f"ranker_{name}{suffix}"] for name in wanted} == pytest.approx(wanted, rel=1e-5)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1, 3, 10**6]), st.integers(2, 30), st.integers(1, 12))
+def test_ndcg_equals_scikit_learns_ties_included(seed, levels, count, size):
+    rng = np.random.default_rng(seed)
+    scores, best = rng.integers(0, levels, count).astype(np.float32), rng.permutation(count)[:size]
+    gains, top = np.zeros(count), np.full((1, size), -1, np.int32)
+    gains[best], top[0, : len(best)] = size - np.arange(len(best)), best
+    [[ndcg, overlap, _]] = agreement(Candidates(np.arange(count, dtype=np.int32)[None], scores[None]), top)
+    assert ndcg == pytest.approx(ndcg_score([gains], [scores], k=size))
+    if len(set(scores)) == count:
+        assert overlap == pytest.approx(np.isin(best, np.argsort(-scores)[:size]).mean())
+
+
+def test_stage_measures_follow_the_funnel():
+    table = metrics({"measure": ["stages"], "system.rerank": None}, users=200, items=600, days=8)
+    assert rate(table, "overlap_rank") == pytest.approx(1) == rate(table, "ndcg_rank")
+    assert 0 < rate(table, "ndcg_recall", (5, 8)) < rate(table, "ndcg_prerank", (5, 8)) < 1
+    counts = [rate(table, f"candidates_{stage}") for stage in ("recalled", "ranked", "shown")]
+    assert 100 < counts[0] < 160 and counts[1:] == [60, 10]
 
 
 def test_a_trained_ranker_is_calibrated_on_its_own_traffic():

@@ -17,14 +17,15 @@ def model_of(recommender, path, batch):
 @pytest.mark.parametrize("quota", [12, 500])
 def test_a_channel_fills_its_quota_from_what_it_may_show(use, trained, quota):
     changes = only(use, quota=quota, where={"format": "long"}) | {"system.training.enabled": trained}
-    recommender, batch = batch_for(changes | {"world.attraction.base": -3})
+    recommender, batch = batch_for(changes | {"world.attraction.base": -3}, items=300)
     channel, model = model_of(recommender, "recall.only", batch)
     found = channel.recall(model, batch)
-    long_items = set(np.flatnonzero(batch.view.catalogue.format > 0))
+    pool = channel.pool(batch.view)
+    assert len(pool) and (batch.view.catalogue.format[pool] > 0).all()
     assert (batch.hidden >= 0).any()
     assert np.array_equal(np.isfinite(found.scores), found.items >= 0)
     for items, hidden in zip(found.items, batch.hidden, strict=True):
-        allowed = long_items - set(hidden)
+        allowed = set(pool) - set(hidden)
         assert set(present(items)) <= allowed
         assert len(set(present(items))) == len(present(items)) == min(quota, len(allowed))
 

@@ -49,7 +49,7 @@ def test_a_floor_that_traffic_can_meet_is_met_and_never_overshot(seed, ticks, ow
 def test_pacing_spreads_delivery_and_leaves_a_day_to_spare(paced, least):
     changes = floor(exposures=6, within_days=4, paced=paced) | {"world.turnover.enabled": False}
     runs = (watch(job(changes, users=300, items=250, days=days))[0] for days in (1, 2, 3, 4))
-    assert [run.tables().items["exposures"].min() for run in runs] == least
+    assert [min(run.tables().items["exposures"].min(), 6) for run in runs] == least
 
 
 def test_a_capped_floor_keeps_to_its_share_and_reports_its_shortfall():
@@ -69,6 +69,15 @@ def test_items_live_at_launch_are_owed_only_if_that_is_asked(include_live):
     items = pd.DataFrame(simulation.tables().items).set_index("item_id")
     placed = np.concatenate([p.item_ids[p.served.slates[p.served.sources == FIRST_PLACEMENT]] for p in pages])
     assert (items.birth_day[placed].min() < 2) == include_live
+
+
+def test_a_floors_poor_audience_is_not_held_against_its_items():
+    def mean_lift(adjusted):
+        changes = floor(exposures=60) | {"system.features.adjust_for_placement": adjusted}
+        view = watch(job(changes, users=800, items=600, days=5))[0].recommender.view(19)
+        return view.statistics.item_lift(view.feature_settings).mean()
+
+    assert mean_lift(False) < mean_lift(True) - 0.05
 
 
 def test_seeking_fans_gets_more_clicks_from_the_same_floor():

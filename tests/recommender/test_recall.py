@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
 from scipy.stats import chisquare
-from worlds import batch_for, only, present
+from worlds import batch_for, job, metrics, only, present, rate, watch
 
 from simulator.core.batches import Candidates
+from simulator.core.errors import InputError
 from simulator.core.recent import MEMORY
 from simulator.recommender.embeddings import score, sides
+from simulator.recommender.merge.mean_score import MeanScore
 from simulator.recommender.merge.priority import Priority
+from simulator.recommender.merge.vote import Vote
 
 
 def recall(changes, **size):
@@ -62,3 +65,99 @@ def test_priority_puts_each_channel_above_the_next_and_keeps_its_order():
     second = Candidates(np.array([[3, 2, 4]], np.int32), np.array([[90, 99, 95]], np.float32))
     merged = Priority().merge([first, second], batch)
     assert present(merged.items[0, np.argsort(-merged.scores[0])]) == [2, 1, 4, 3]
+
+
+def merged_by(merger):
+    a, b, c = 0, 1, 2
+    finds = [
+        Candidates(np.array([items], np.int32), np.array([[0.6, 0.4]], np.float32))
+        for items in ([a, b], [b, c])
+    ]
+    merged = merger.merge(finds, batch_for(days=1)[1])
+    return {"ABC"[merged.items[0, at]]: merged.scores[0, at] for at in np.argsort(-merged.scores[0])[:3]}
+
+
+def test_merging_by_mean_score():
+    assert merged_by(MeanScore()) == pytest.approx({"A": 0.6, "B": 0.5, "C": 0.4})
+    assert merged_by(MeanScore(normalise=True)) == pytest.approx({"A": 1, "B": 0.5, "C": 0})
+
+
+def test_merging_by_vote():
+    assert list(merged_by(Vote())) == ["B", "A", "C"]
+
+
+def test_co_click_neighbours_follow_their_formula():
+    changes = only("i2i", by="co_clicks", neighbours=5) | {"world.turnover.enabled": False}
+    _, state, batch = recall(changes | {"world.attraction.base": -3}, users=60, days=1)
+    recent, clicked = batch.view.statistics.recent, np.zeros((60, 80))
+    for user in range(60):
+        clicked[user, recent.items[user, : recent.clicks[user]]] = 1
+    wanted = clicked.T @ clicked / (np.sqrt(np.outer(clicked.sum(axis=0), clicked.sum(axis=0))) + 5)
+    np.fill_diagonal(wanted, 0)
+    assert (state.items >= 0).sum() > 100
+    assert np.sort(state.similarity.clip(0)) == pytest.approx(np.sort(wanted)[:, -5:])
+    assert np.take_along_axis(wanted, state.items, 1)[state.items >= 0] == pytest.approx(
+        state.similarity[state.items >= 0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("channel", "user_is_served", "item_is_allowed"),
+    [
+        (
+            only("premium", new_for_days=2),
+            lambda a, u, day: day - a.join_day[u] < 2,
+            lambda c, i, day: c.premium[i],
+        ),
+        (only("fresh", new_for_days=2), lambda a, u, day: True, lambda c, i, day: day - c.birth_day[i] < 2),
+        (
+            only(
+                "two_tower",
+                where={"tenure_days": [1, 3], "user_tags": [0], "not_topics": [0], "premium": False},
+            ),
+            lambda a, u, day: 1 <= day - a.join_day[u] < 3 and 0 in a.tags[u],
+            lambda c, i, day: (c.topic[i] != 0) & ~c.premium[i],
+        ),
+    ],
+)
+def test_a_channel_keeps_to_its_users_and_items(channel, user_is_served, item_is_allowed):
+    def check(simulation, requests, served):
+        population = simulation.world.population
+        for user, recalled in zip(requests.users, served.recalled, strict=True):
+            assert bool(present(recalled)) == user_is_served(population.audience, user, requests.day)
+            assert item_is_allowed(population.catalogue, present(recalled), requests.day).all()
+
+    world = {"world.newcomers.daily_share": 0.3, "world.turnover.life_days": 10}
+    assert any(
+        (page.served.slates >= 0).any() for page in watch(job(channel | world, items=900, days=4), check)[1]
+    )
+
+
+def test_the_largest_quotas_are_filled():
+    channels = {"main": {"use": "two_tower", "quota": 3000}, "side": {"use": "fresh", "quota": 500}}
+    changes = {"system.recall.channels": channels, "world.turnover.life_days": 10}
+    for page in watch(job(changes, users=5, items=8000, days=2))[1]:
+        counts = (page.served.recalled >= 0).sum(axis=1)
+        assert ((counts > 3000) & (counts <= 3500)).all()
+
+
+def test_pass_through_counts_shared_finds_and_own_finds_apart():
+    channels = {"a": {"use": "hot"}, "twin": {"use": "hot"}, "b": {"use": "random"}}
+    table = metrics({"system.recall.channels": channels}, items=500)
+    assert rate(table, "pass_through_own.a") == 0 < rate(table, "pass_through_own.b")
+    assert rate(table, "pass_through.twin") + rate(table, "pass_through_own.b") == pytest.approx(1)
+
+
+def test_a_tower_taught_by_the_preranker_agrees_with_it_more():
+    taught, plain = (
+        metrics(
+            only("two_tower", learns_from=each, quota=150) | {"measure": ["stages"]},
+            users=400,
+            items=800,
+            days=12,
+        )
+        for each in ("prerank", "clicks")
+    )
+    assert rate(taught, "ndcg_recall", (8, 12)) > rate(plain, "ndcg_recall", (8, 12))
+    with pytest.raises(InputError, match="pre-rank and rank must serve"):
+        job(only("two_tower", learns_from="prerank") | {"system.prerank": None})

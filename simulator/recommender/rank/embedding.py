@@ -1,11 +1,12 @@
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints
+from simulator.core.arrays import Floats, Ints
 from simulator.core.registry import component
+from simulator.core.settings import setting
 from simulator.recommender.embeddings import EmbeddingModel, Embeddings, Sides, score, sides
 from simulator.recommender.features import FEATURES
 from simulator.recommender.log import Log
-from simulator.recommender.losses import POINTWISE
+from simulator.recommender.position import PositionSettings
 from simulator.recommender.roles import Ranker
 from simulator.recommender.view import Batch, View
 
@@ -14,21 +15,26 @@ from simulator.recommender.view import Batch, View
 class EmbeddingRanker(EmbeddingModel, Ranker):
     """A pointwise click model on id embeddings and smoothed statistics. It scores the chance of a click."""
 
+    position: PositionSettings = setting(PositionSettings(), "How it treats position bias.")
+
+    def position_bias(self) -> PositionSettings:
+        return self.position
+
+    def shape(self) -> object:
+        return self.position.treatment, self.position.curve
+
     def train(self, state: Embeddings, log: Log, view: View) -> None:
-        self.fit(state, log.examples("shown", view), view, POINTWISE, len(FEATURES))
+        self.fit(state, log, "shown", view, len(FEATURES))
 
     def prepare(self, state: Embeddings, view: View) -> Sides:
         return sides(state, view, item_features=False)
 
     def score(self, model: Sides, items: Ints, features: Floats, batch: Batch) -> Floats:
         odds = batch.with_optimism(items, score(model, batch.view, batch.requests.users, items, features))
-        odds += model.state.positions[0, 0]
-        return np.where(items == EMPTY, odds, _chances(odds))
+        return self.position.chances(
+            model.state.positions, odds, np.full_like(items, self.position.serve_at - 1)
+        )
 
-    def predict(self, model: Sides, slates: Ints, features: Floats, batch: Batch) -> tuple[Floats, Floats]:
-        odds = score(model, batch.view, batch.requests.users, slates, features)
-        return odds, _chances(odds + model.state.positions[: slates.shape[1], 0])
-
-
-def _chances(odds: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.maximum(odds, -80))))
+    def chances(self, model: Sides, items: Ints, features: Floats, batch: Batch, positions: Ints) -> Floats:
+        odds = score(model, batch.view, batch.requests.users, items, features)
+        return self.position.chances(model.state.positions, odds, positions)

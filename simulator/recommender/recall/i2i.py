@@ -1,4 +1,4 @@
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from simulator.core.tables import ItemsPerItem, PerItem
 from simulator.core.topk import Selection, Ties, room, select_top, selection
 from simulator.recommender.log import Log
 from simulator.recommender.optimism import NO_OPTIMISM
+from simulator.recommender.recall.co_clicks import co_clicked
 from simulator.recommender.recall.lists import mark, top_up
 from simulator.recommender.recall.scan import build_index, nearest
 from simulator.recommender.roles import Channel, Learning
@@ -39,8 +40,9 @@ class _Working(NamedTuple):
 
 @component("i2i")
 class ItemToItem(Learning, Channel):
-    """Finds the neighbours, by content, of what the user clicked last. Random picks fill what is left."""
+    """Finds the neighbours of what the user clicked last. Random picks fill what is left."""
 
+    by: Literal["content", "co_clicks"] = setting("content", "Like content, or clicks by the same users.")
     triggers: int = setting(8, "Latest clicks whose neighbours are looked up.", ge=1, le=MEMORY)
     neighbours: int = setting(30, "Neighbours kept for each clicked item.", ge=1, le=500)
 
@@ -48,7 +50,7 @@ class ItemToItem(Learning, Channel):
         return Neighbours(ints(0, self.neighbours), floats(0, self.neighbours), ints(0))
 
     def shape(self) -> object:
-        return self.neighbours
+        return self.by, self.neighbours
 
     def train(self, state: Neighbours, log: Log, view: View) -> None:
         clicked = np.zeros(len(state.items), np.bool_)
@@ -60,15 +62,12 @@ class ItemToItem(Learning, Channel):
         due = np.flatnonzero(clicked & (state.fresh_for <= 0)).astype(np.int32)
         content, ids = view.catalogue.content, view.catalogue.id
         ties = Ties(view.draws.keys("neighbour ties", ids[due], view.day), ids)
-        found = nearest(
-            build_index(self.pool(view), content),
-            content[due],
-            due.reshape(-1, 1),
-            self.neighbours,
-            ties,
-            NO_OPTIMISM,
-            ints(len(due)),
-        )
+        if self.by == "content":
+            index, itself = build_index(self.pool(view), content), due.reshape(-1, 1)
+            found = nearest(index, content[due], itself, self.neighbours, ties, NO_OPTIMISM, ints(len(due)))
+        else:
+            recent, allowed = view.statistics.recent, self.where.items(view.catalogue, view.day)
+            found = co_clicked(recent, view.catalogue.birth_day, allowed, due, self.neighbours, ties)
         state.items[due], state.similarity[due], state.fresh_for[due] = *found, _REFRESH_DAYS
 
     def prepare(self, state: Neighbours, view: View) -> tuple[Neighbours, Ints, Bools]:

@@ -1,3 +1,5 @@
+from typing import Literal
+
 import numpy as np
 
 from simulator.core.arrays import Floats, Ints, floats
@@ -6,10 +8,10 @@ from simulator.core.jit import kernel
 from simulator.core.lanes import store
 from simulator.core.public import DIMENSIONS, Audience
 from simulator.core.registry import component
+from simulator.core.settings import setting
 from simulator.recommender.embeddings import TASTE, EmbeddingModel, Embeddings, sides, user_side
 from simulator.recommender.features import ITEM_FEATURES
-from simulator.recommender.log import Log
-from simulator.recommender.losses import POINTWISE
+from simulator.recommender.log import Lesson, Log
 from simulator.recommender.recall.scan import Index, build_index, nearest
 from simulator.recommender.roles import Channel
 from simulator.recommender.view import Batch, View
@@ -19,8 +21,16 @@ from simulator.recommender.view import Batch, View
 class TwoTower(EmbeddingModel, Channel):
     """Finds the items whose learned vectors lie nearest to the user's, by exact search."""
 
+    learns_from: Literal["clicks", "prerank"] = setting("clicks", "Clicks, or the pre-ranker's order.")
+
+    def lesson(self) -> Lesson:
+        return "shown" if self.learns_from == "clicks" else "prerank_order"
+
+    def shape(self) -> object:
+        return self.learns_from
+
     def train(self, state: Embeddings, log: Log, view: View) -> None:
-        self.fit(state, log.examples("shown", view), view, POINTWISE, ITEM_FEATURES)
+        self.fit(state, log, self.lesson(), view, ITEM_FEATURES)
 
     def prepare(self, state: Embeddings, view: View) -> tuple[Embeddings, Index]:
         model = sides(state, view, item_features=True)

@@ -3,13 +3,27 @@
 from collections.abc import Callable, Iterator
 
 from simulator.reporting.chart import Chart
-from simulator.reporting.charts import audience, channels, claims, exposure, launches, ranker, regret, study
+from simulator.reporting.charts import (
+    audience,
+    channels,
+    claims,
+    exposure,
+    funnel,
+    launches,
+    positions,
+    ranker,
+    regret,
+    study,
+)
 from simulator.results.run import Run
 
 MAKERS: tuple[Callable[[Run], Iterator[Chart]], ...] = (
     claims.effects,
     study.requested,
     ranker.own_and_random,
+    positions.curves,
+    positions.shifts,
+    funnel.stages,
     audience.clicks_per_user,
     audience.clicks_gap,
     audience.retention,

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from simulator.analysis.paired import Interval
-from simulator.metrics.definitions import CHANNEL_METRICS
 from simulator.reporting import marks, wording
 from simulator.reporting.chart import Chart
 from simulator.reporting.contents import sampling
@@ -22,7 +21,7 @@ def side_by_side(run: Run) -> Iterator[Chart]:
     if not groups:
         return
     subtitle = f"{sampling(run, 'whiskers')} Before and after is not a causal effect."
-    channel_terms = " ".join(f"{metric.title}: {metric.definition}" for metric in CHANNEL_METRICS.values())
+    channel_terms = wording.definitions("channel_share", "channel_ctr")
     caption = f"{CAVEAT} {channel_terms} {wording.definitions('clicks_per_user', 'retention')}"
     yield Chart("launches", "What each launch looked like", subtitle, caption, partial(_draw, run, groups))
 

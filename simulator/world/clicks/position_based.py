@@ -1,9 +1,9 @@
 import numpy as np
 
-from simulator.core.arrays import Bools, Doubles
+from simulator.core.arrays import Doubles
 from simulator.core.registry import component
 from simulator.core.settings import Share, setting
-from simulator.world.attention import ClickModel, Luck
+from simulator.world.attention import ClickModel
 
 
 @component("position_based")
@@ -16,6 +16,3 @@ class PositionBased(ClickModel):
 
     def click_chances(self, attraction: Doubles) -> Doubles:
         return attraction * self.decay ** np.arange(attraction.shape[-1])
-
-    def clicks(self, attraction: Doubles, luck: Luck) -> Bools:
-        return luck("click") < self.click_chances(attraction)

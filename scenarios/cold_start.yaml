@@ -1,0 +1,44 @@
+title: Does a premium pool help new users?
+notes:
+  - >-
+    A mature system recalls by two_tower and i2i. A pool of items flagged premium is then offered to users in their
+    first 3 days, either beside those channels or instead of them. The flag is a noisy sign of quality.
+  - In the unflagged arms, the control, the flag says nothing of quality.
+  - Newcomers join at 5% a day, ten times the default, so that there are enough of them to measure.
+warmup: {days: 12}
+days: 14
+replicates: 8
+
+world:
+  users: {count: 600}
+  items: {count: 1500}
+  newcomers: {daily_share: 5%}
+
+system:
+  recall:
+    channels:
+      two_tower: {use: two_tower, quota: 100}
+      i2i: {use: i2i, quota: 30}
+
+arms:
+  none: {}
+  beside:
+    system.recall.channels.pool: {use: premium, quota: 60, new_for_days: 3}
+  instead:
+    like: beside
+    system.recall.channels:
+      two_tower.where.tenure_days: [3, 10000]
+      i2i.where.tenure_days: [3, 10000]
+  unflagged_none: {world.items.premium_signal: 0}
+  unflagged_beside: {like: beside, world.items.premium_signal: 0}
+  unflagged_instead: {like: instead, world.items.premium_signal: 0}
+
+segments:
+  newcomers: {users: {tenure_days: [0, 3]}}
+
+charts:
+  - kind: bars
+    title: Users in their first three days
+    segment: newcomers
+    arms: [none, beside, instead]
+    metrics: [clicks_per_user, regret, regret_recall]

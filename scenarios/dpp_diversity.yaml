@@ -1,0 +1,40 @@
+title: Does a diverse slate earn more clicks?
+notes:
+  - >-
+    A mature system with no re-ranker gets one: rules (at most 4 of a topic, no neighbours by one author), MMR,
+    or DPP at several θ. A lower θ spreads items out more.
+  - >-
+    Nothing in the world rewards diversity directly. It can pay only because users tire of a topic, within a
+    slate (satiation) and over days (fatigue). The tireless arms switch both off.
+warmup: {days: 20}
+days: 12
+replicates: 8
+measure: [diversity]
+
+world:
+  users: {count: 600}
+  items: {count: 1500}
+
+system:
+  rerank: null
+
+sweep:
+  system.rerank.theta: [0.15, 0.3, 0.5, 0.8]
+
+arms:
+  none: {}
+  rules: {system.rerank.use: rules}
+  mmr: {system.rerank.use: mmr}
+  dpp: {system.rerank.use: dpp}
+  tireless_none: {world.satiation.enabled: false, world.fatigue.enabled: false}
+  tireless_rules: {like: tireless_none, system.rerank.use: rules}
+  tireless_mmr: {like: tireless_none, system.rerank.use: mmr}
+  tireless_dpp: {like: tireless_none, system.rerank.use: dpp}
+
+charts:
+  - {kind: frontier, title: Clicks against diversity, x: slate_diversity, arms: [none, rules, mmr, dpp]}
+  - kind: frontier
+    title: The same when users never tire of a topic
+    x: slate_diversity
+    arms: [tireless_none, tireless_rules, tireless_mmr, tireless_dpp]
+  - {kind: dose, arms: [none, dpp], metrics: [clicks_per_user, peaks_served, exposure_gini, homogenisation]}

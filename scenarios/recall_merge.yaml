@@ -1,0 +1,29 @@
+title: Which way to merge recall channels keeps the best candidates?
+notes:
+  - >-
+    Three channels find 160 candidates, and only 30 may go on. Priority keeps the best of the first, the tower.
+    The channels' own scores are on unlike scales, which mean ignores and
+    mean_normalised evens out.
+  - In the uncut arms, the control, every candidate goes on.
+warmup: {days: 20}
+days: 12
+replicates: 8
+measure: [stages]
+
+world:
+  users: {count: 600}
+  items: {count: 1500}
+
+system:
+  prerank: null
+
+arms:
+  priority: {system.recall.merge: {use: priority, limit: 30}}
+  mean: {system.recall.merge: {use: mean_score, limit: 30}}
+  mean_normalised: {system.recall.merge: {use: mean_score, normalise: true, limit: 30}}
+  vote: {system.recall.merge: {use: vote, limit: 30}}
+  uncut_priority: {}
+  uncut_vote: {system.recall.merge.use: vote}
+
+charts:
+  - {kind: bars, metrics: [clicks_per_user, regret_recall, exposure_gini]}

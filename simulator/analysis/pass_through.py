@@ -1,0 +1,32 @@
+"""Says where a channel under test reaches too few slates to be the cause of anything."""
+
+import numpy as np
+
+from simulator.analysis.numbers import number
+from simulator.analysis.paired import mean_interval, window_values
+from simulator.results.run import Run
+
+TOO_FEW = 0.025
+"""Anything that rounds to 2% or less."""
+
+
+def thin_channels(run: Run) -> list[str]:
+    """A sentence for each such channel and universe, over the days that the channel served there."""
+    sentences = []
+    for universe, channels in run.manifest.get("channels_under_test", {}).items():
+        for channel, days in channels.items():
+            shared, own = (
+                mean_interval(window_values(run, universe, f"{metric}.{channel}", days=tuple(days))).mean
+                for metric in ("pass_through", "pass_through_own")
+            )
+            if np.less(own, TOO_FEW):
+                sentences.append(
+                    f"In {universe}, only {number(own, percent=True)} of what was shown was found by "
+                    f"{channel} alone ({number(shared, percent=True)} with shared finds). "
+                    + (
+                        "No effect can be laid at its door."
+                        if shared < TOO_FEW
+                        else "It adds next to nothing that the other channels do not find."
+                    )
+                )
+    return sentences

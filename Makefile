@@ -19,6 +19,7 @@ lint: .venv/.dev
 YARDSTICK ?= ../shared/bench/sardine_yardstick.py
 bench: .venv/.run .venv-peer/.ready
 	$(BIN)/python -m benchmarks.throughput --yardstick $(YARDSTICK) --peer-python .venv-peer/bin/python $(ARGS)
+	$(BIN)/python -m benchmarks.components
 
 studies: .venv/.run
 	$(BIN)/python -m tools.studies $(ARGS)

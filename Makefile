@@ -17,14 +17,14 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 YARDSTICK ?= ../shared/bench/sardine_yardstick.py
-bench: .venv/.run .venv-peer/.ready
+bench: .venv/.dev .venv-peer/.ready
 	$(BIN)/python -m benchmarks.throughput --yardstick $(YARDSTICK) --peer-python .venv-peer/bin/python $(ARGS)
 	$(BIN)/python -m benchmarks.components
 
-studies: .venv/.run
+studies: .venv/.dev
 	$(BIN)/python -m tools.studies $(ARGS)
 
-gallery: .venv/.run
+gallery: .venv/.dev
 	$(BIN)/python -m tools.studies --gallery $(ARGS)
 
 reference: .venv/.run

@@ -14,6 +14,7 @@ from benchmarks.throughput import SCENARIO
 from simulator.core.registry import COMPONENTS, Component
 from simulator.engine.compiling import compile_kernels
 from simulator.engine.simulation import Simulation
+from simulator.recommender.roles import Stage
 from simulator.scenario.load import load_scenario
 
 WORLDS = ((2000, 1000), (5000, 20_000))
@@ -45,6 +46,11 @@ def variants(component: type[Component]) -> Iterator[dict[str, Any]]:
             yield from ({name: choice} for choice in get_args(field.annotation) if choice != field.default)
 
 
+def _needs(component: type[Component], given: dict[str, Any]) -> set[str]:
+    built = component.model_validate(given)
+    return built.needs() if isinstance(built, Stage) else set()
+
+
 def microseconds(
     role: str, component: type[Component], settings: dict[str, Any], users: int, items: int
 ) -> float:
@@ -54,6 +60,7 @@ def microseconds(
         f"world.items.count={items}",
         f"{PATHS[role]}={json.dumps(given)}",
     ]
+    changes += [f"world.{mechanism}.enabled=true" for mechanism in _needs(component, given)]
     if role == "channel":  # Another instance of the class would be timed with it.
         others = ("two_tower", "i2i", "hot")
         changes += [f"system.recall.channels.{name}=null" for name in others]

@@ -31,6 +31,43 @@ arms:
   tireless_mmr: {like: tireless_none, system.rerank.use: mmr}
   tireless_dpp: {like: tireless_none, system.rerank.use: dpp}
 
+claims:
+  - say: DPP earns more clicks
+    metric: clicks_per_user
+    arm: dpp
+    at: {system.rerank.theta: 0.3}
+    expect: higher
+  - say: The gain rests on users tiring of a topic
+    metric: clicks_per_user
+    arm: dpp
+    at: {system.rerank.theta: 0.3}
+    minus: {arm: tireless_dpp, versus: tireless_none}
+    expect: higher
+  - say: Without that, the same DPP costs clicks
+    metric: clicks_per_user
+    arm: tireless_dpp
+    versus: tireless_none
+    at: {system.rerank.theta: 0.3}
+    expect: lower
+  - say: Too much diversity gives the gain back
+    metric: clicks_per_user
+    arm: dpp
+    at: {system.rerank.theta: 0.15}
+    versus: dpp
+    versus_at: {system.rerank.theta: 0.3}
+    expect: lower
+  - say: Simple rules do about as well as DPP, or better
+    metric: clicks_per_user
+    arm: rules
+    versus: dpp
+    at: {system.rerank.theta: 0.3}
+    expect: not_lower
+    within: 2%
+  - say: More varied slates do not spread exposure. The rules concentrate it
+    metric: exposure_gini
+    arm: rules
+    expect: higher
+
 charts:
   - {kind: frontier, title: Clicks against diversity, x: slate_diversity, arms: [none, rules, mmr, dpp]}
   - kind: frontier

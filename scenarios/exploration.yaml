@@ -1,4 +1,11 @@
 title: Which way to explore buys the most for its cost?
+notes:
+  - >-
+    A mature system starts to explore in one of four ways. Each dose is set to cost about 2% of the clicks, so what
+    differs is what that buys. The small catalogue has 1,500 items and about 9 exposures an item a day; the vast one
+    has 15,000 and about 1.
+  - Arm random_unused, the control, pays for random traffic and throws its log away.
+  - There is no pre-ranker, as it would pass on only part of the optimism of UCB and Thompson sampling.
 warmup: {days: 20}
 days: 16
 replicates: 6
@@ -12,14 +19,66 @@ system:
 
 arms:
   greedy: {}
-  floor: {system.placement.floor: {use: exposure_floor, exposures: 30, seek_fans: true}}
-  random: {system.placement.random: {use: random_traffic, share: 2%}}
+  floor: {system.placement.floor: {use: exposure_floor, exposures: 100, seek_fans: true}}
+  random: {system.placement.random: {use: random_traffic, share: 4%}}
+  random_unused: {like: random, system.placement.random.weight: 0}
   ucb: {system.explore: {use: ucb, strength: 1.5}}
   thompson: {system.explore: {use: thompson, strength: 0.7}}
   vast_greedy: {world.items.count: 15000}
   vast_floor: {like: vast_greedy, system.placement.floor: {use: exposure_floor, exposures: 4, seek_fans: true}}
   vast_random: {like: vast_greedy, system.placement.random: {use: random_traffic, share: 2%}}
-  vast_ucb: {like: vast_greedy, system.explore: {use: ucb, strength: 0.5}}
-  vast_thompson: {like: vast_greedy, system.explore: {use: thompson, strength: 0.3}}
-  alike_greedy: {world.attraction.quality: 0}
-  alike_ucb: {like: ucb, world.attraction.quality: 0}
+  vast_ucb: {like: vast_greedy, system.explore: {use: ucb, strength: 0.8}}
+  vast_thompson: {like: vast_greedy, system.explore: {use: thompson, strength: 0.45}}
+
+claims:
+  - say: Thompson sampling costs about as many clicks as random traffic
+    metric: clicks_per_user
+    days: [4, 16]
+    arm: thompson
+    versus: random
+    expect: same
+    within: 3%
+  - say: For that cost it reaches more of the catalogue
+    metric: coverage
+    days: [4, 16]
+    arm: thompson
+    versus: random
+    expect: higher
+  - say: And exposure follows true quality better
+    metric: quality_correlation
+    days: [4, 16]
+    arm: thompson
+    versus: random
+    expect: higher
+  - say: UCB spreads exposure more than a floor of like cost
+    metric: exposure_gini
+    days: [4, 16]
+    arm: ucb
+    versus: floor
+    expect: lower
+  - say: What random traffic teaches is worth next to no clicks
+    metric: clicks_per_user
+    days: [4, 16]
+    arm: random
+    versus: random_unused
+    expect: same
+    within: 3%
+  - say: In a vast catalogue even Thompson sampling leaves the buried gems buried
+    metric: buried_gems
+    days: [4, 16]
+    arm: vast_thompson
+    versus: vast_greedy
+    expect: not_lower
+    within: 10%
+
+charts:
+  - kind: bars
+    title: A catalogue small enough to explore
+    arms: [greedy, floor, random, random_unused, ucb, thompson]
+    days: [4, 16]
+    metrics: [clicks_per_user, coverage, buried_gems, quality_correlation]
+  - kind: bars
+    title: A catalogue far too large to explore
+    arms: [vast_greedy, vast_floor, vast_random, vast_ucb, vast_thompson]
+    days: [4, 16]
+    metrics: [clicks_per_user, coverage, buried_gems, quality_correlation]

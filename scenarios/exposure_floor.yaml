@@ -1,7 +1,7 @@
 title: Does an exposure floor pay for itself on a mature system?
 notes:
   - >-
-    After 30 days of the default system, every item is promised N exposures within 5 days, in slots 3, 6 and 9.
+    After 25 days of the default system, every item is promised N exposures within 5 days, in slots 3, 6 and 9, first among its likely fans.
     Items that are already live are owed it too.
   - >-
     The default system can find a new item by its content and freshness, before anyone has clicked it. The
@@ -33,8 +33,50 @@ segments:
   new_items: {items: {age_days: [0, 5]}}
 
 claims:
-  - {say: A floor of 10 costs next to nothing, metric: clicks_per_user, days: [8, 28], arm: floor, at: {system.placement.floor.exposures: 10}, expect: same, within: 3%}
+  - say: On the default system a floor of 30 neither pays nor costs much
+    metric: clicks_per_user
+    days: [8, 28]
+    arm: floor
+    at: {system.placement.floor.exposures: 30}
+    expect: same
+    within: 3%
+  - say: A floor of 100 costs it clicks
+    metric: clicks_per_user
+    days: [8, 28]
+    arm: floor
+    at: {system.placement.floor.exposures: 100}
+    expect: lower
+  - say: When recall needs a record, a floor of 30 earns clicks
+    metric: clicks_per_user
+    days: [8, 28]
+    arm: hot_floor
+    versus: hot_none
+    at: {system.placement.floor.exposures: 30}
+    expect: higher
+  - say: That gain vanishes when recall can find new items by itself
+    metric: clicks_per_user
+    days: [8, 28]
+    arm: hot_floor
+    versus: hot_none
+    at: {system.placement.floor.exposures: 30}
+    minus: {arm: floor, versus: none}
+    expect: higher
+  - say: A floor of 1,000 is more than the traffic can bear, and costs clicks even there
+    metric: clicks_per_user
+    days: [8, 28]
+    arm: hot_floor
+    versus: hot_none
+    at: {system.placement.floor.exposures: 1000}
+    expect: lower
 
 charts:
-  - {kind: dose, arms: [none, floor], days: [8, 28], metrics: [clicks_per_user, regret, exposure_gini, quality_correlation]}
-  - {kind: dose, arms: [hot_none, hot_floor], days: [8, 28], metrics: [clicks_per_user, regret, exposure_gini, quality_correlation]}
+  - kind: dose
+    title: A floor on the default system
+    arms: [none, floor]
+    days: [8, 28]
+    metrics: [clicks_per_user, regret, buried_gems, channel_share.floor]
+  - kind: dose
+    title: A floor when recall needs a record
+    arms: [hot_none, hot_floor]
+    days: [8, 28]
+    metrics: [clicks_per_user, regret, buried_gems, channel_share.floor]

@@ -3,6 +3,7 @@ notes:
   - >-
     About 350 candidates are cut to 20 for the ranker. The pre-ranker learns either the ranker's order, on shown and
     unshown candidates alike, or the clicks on what was shown. Both run from a cold start.
+  - In the bid arms the ranker orders by bid × CTR, which clicks alone cannot teach.
   - In the wide arms, the control, it keeps 200, so that its mistakes matter little.
 days: 30
 replicates: 8
@@ -25,6 +26,36 @@ arms:
   ranker: {}
   wide_clicks: {like: clicks, system.prerank.keep: 200}
   wide_ranker: {system.prerank.keep: 200}
+  bid_clicks: {like: clicks, system.objective.use: bid_times_ctr}
+  bid_ranker: {system.objective.use: bid_times_ctr}
+
+claims:
+  - say: When the ranker orders by clicks, learning its order earns fewer than learning the clicks
+    metric: clicks_per_user
+    days: [10, 30]
+    arm: ranker
+    expect: lower
+  - say: That gap rests on a tight cut
+    metric: clicks_per_user
+    days: [10, 30]
+    arm: ranker
+    minus: {arm: wide_ranker, versus: wide_clicks}
+    expect: lower
+  - say: When the ranker orders by bid × CTR, learning its order earns more revenue
+    metric: revenue_per_user
+    days: [10, 30]
+    arm: bid_ranker
+    versus: bid_clicks
+    expect: higher
 
 charts:
-  - {kind: daily, metrics: [clicks_per_user, regret_prerank, ndcg_prerank]}
+  - kind: bars
+    title: When the ranker orders by clicks
+    arms: [clicks, ranker, wide_clicks, wide_ranker]
+    days: [10, 30]
+    metrics: [clicks_per_user, regret_prerank, ndcg_prerank]
+  - kind: bars
+    title: When it orders by bid × CTR
+    arms: [bid_clicks, bid_ranker]
+    days: [10, 30]
+    metrics: [revenue_per_user, clicks_per_user, ndcg_prerank]

@@ -3,7 +3,7 @@ notes:
   - >-
     After 30 days of the default system, a share of requests gets uniformly random slates. In mixed, their log
     joins the training data. In unused, the control, it is thrown away, which leaves the cost without the lesson.
-    In alone, the models learn from nothing else.
+    In alone it is 20%, and the models learn from nothing else.
 warmup: {days: 30}
 days: 24
 replicates: 6
@@ -26,5 +26,38 @@ arms:
   unused: {like: mixed, system.placement.random.weight: 0}
   alone: {like: mixed, system.placement.random: {alone: true, share: 20%}}
 
+claims:
+  - say: 5% of random traffic does not pay for itself
+    metric: clicks_per_user
+    days: [8, 24]
+    arm: mixed
+    at: {system.placement.random.share: 5%}
+    expect: lower
+  - say: Learning from it wins back next to nothing
+    metric: clicks_per_user
+    days: [8, 24]
+    arm: mixed
+    versus: unused
+    at: {system.placement.random.share: 10%}
+    expect: same
+    within: 3%
+  - say: It does make the ranker less over-confident about items that it would not have shown
+    metric: ranker_calibration_random
+    days: [8, 24]
+    arm: mixed
+    versus: unused
+    at: {system.placement.random.share: 20%}
+    expect: lower
+  - say: Learning from it alone is worse than mixing it in
+    metric: clicks_per_user
+    days: [8, 24]
+    arm: alone
+    versus: mixed
+    at: {system.placement.random.share: 20%}
+    expect: lower
+
 charts:
-  - {kind: dose, days: [8, 24], metrics: [clicks_per_user, regret, exposure_gini, quality_correlation]}
+  - kind: dose
+    title: What random traffic costs and buys
+    days: [8, 24]
+    metrics: [clicks_per_user, regret, exposure_gini, ranker_calibration_random]

@@ -25,5 +25,27 @@ arms:
   uncut_priority: {}
   uncut_vote: {system.recall.merge.use: vote}
 
+claims:
+  - say: Averaging scores of unlike scales loses clicks
+    metric: clicks_per_user
+    arm: mean
+    expect: lower
+  - say: Normalising them first wins most of that back
+    metric: clicks_per_user
+    arm: mean_normalised
+    versus: mean
+    expect: higher
+  - say: Voting does about as well as putting the best channel first
+    metric: clicks_per_user
+    arm: vote
+    expect: same
+    within: 3%
+  - say: With no cut, the way to merge makes no difference
+    metric: clicks_per_user
+    arm: uncut_vote
+    versus: uncut_priority
+    expect: same
+    within: 1%
+
 charts:
   - {kind: bars, metrics: [clicks_per_user, regret_recall, exposure_gini]}

@@ -25,10 +25,37 @@ arms:
     system.placement.random: {use: random_traffic, share: 50%, alone: true}
 
 claims:
-  - {say: Learning from its own choices makes success depend more on luck, metric: unpredictability, arm: own_log, versus: random_log, expect: higher}
-  - {say: It buries more of the best items, metric: buried_gems, days: [25, 40], arm: own_log, versus: random_log, expect: higher}
-  - {say: Exposure follows true quality less well, metric: quality_correlation, days: [25, 40], arm: own_log, versus: random_log, expect: lower}
+  - say: Learning from its own choices concentrates exposure
+    metric: exposure_gini
+    days: [25, 40]
+    arm: own_log
+    versus: random_log
+    expect: higher
+  - say: It makes users more alike in what they click
+    metric: homogenisation
+    days: [25, 40]
+    arm: own_log
+    versus: random_log
+    expect: higher
+  - say: It does nothing to unearth the best items that it missed
+    metric: buried_gems
+    days: [25, 40]
+    arm: own_log
+    versus: random_log
+    expect: not_lower
+    within: 5%
+  - say: Yet it earns more clicks than learning from a random log of the same size
+    metric: clicks_per_user
+    days: [25, 40]
+    arm: own_log
+    versus: random_log
+    expect: higher
 
 charts:
   - {kind: pair}
-  - {kind: daily, metrics: [exposure_gini, buried_gems, quality_correlation, clicks_per_user, interest_breadth, homogenisation]}
+  - kind: bars
+    title: What the loop does, against a random log of the same size
+    arms: [random_log, own_log]
+    metrics: [unpredictability, exposure_gini, buried_gems, homogenisation]
+  - kind: daily
+    metrics: [exposure_gini, buried_gems, quality_correlation, clicks_per_user, interest_breadth, homogenisation]

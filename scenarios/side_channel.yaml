@@ -25,13 +25,46 @@ sweep:
   system.recall.channels.side.quota: [1, 5, 30]
 
 arms:
-  blind: {}
+  blind: {system.recall.channels.side: null}
   side: {system.recall.channels.side.enabled: true}
-  seeing: {system.recall.channels.main.where.not_topics: null}
-  seeing_side: {like: seeing, system.recall.channels.side: {enabled: true, quota: 30}}
+  seeing: {like: blind, system.recall.channels.main.where.not_topics: null}
+  seeing_side:
+    system.recall.channels: {main.where.not_topics: null, side: {enabled: true, quota: 30}}
 
 segments:
   topic_1: {items: {topics: [1]}}
 
+claims:
+  - say: The side channel earns clicks
+    metric: clicks_per_user
+    days: [4, 16]
+    arm: side
+    at: {system.recall.channels.side.quota: 30}
+    expect: higher
+  - say: It lowers the regret of recall
+    metric: regret_recall
+    days: [4, 16]
+    arm: side
+    at: {system.recall.channels.side.quota: 30}
+    expect: lower
+  - say: It does about as well as curing the main channel
+    metric: clicks_per_user
+    days: [4, 16]
+    arm: side
+    at: {system.recall.channels.side.quota: 30}
+    versus: seeing
+    expect: same
+    within: 3%
+  - say: The gain rests on the main channel's blindness
+    metric: clicks_per_user
+    days: [4, 16]
+    arm: side
+    at: {system.recall.channels.side.quota: 30}
+    minus: {arm: seeing_side, versus: seeing}
+    expect: higher
+
 charts:
-  - {kind: dose, days: [4, 16], metrics: [clicks_per_user, regret_recall, pass_through_own.side]}
+  - kind: dose
+    title: What the side channel brings back
+    days: [4, 16]
+    metrics: [clicks_per_user, regret_recall, pass_through_own.side]

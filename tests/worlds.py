@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from simulator.core.batches import Requests
 from simulator.core.registry import COMPONENTS
 from simulator.engine.simulation import Simulation, run_job
 from simulator.recommender.view import Batch
@@ -79,8 +78,12 @@ def batch_for(changes=None, **size):
     recommender.publish(tick)  # Nothing new is due, but the view is taken afresh.
     view = recommender.view(tick)
     users = np.arange(len(view.audience.id), dtype=np.int32)
-    requests = Requests(view.day, tick, 0, users, np.zeros((len(users), 0), np.int32))
+    requests = simulation.world.first_requests(users, tick)
     return recommender, Batch(view, requests, recommender.settings.slate_size, 14)
+
+
+def needs_of(role, use):
+    return {f"world.{mechanism}.enabled": True for mechanism in COMPONENTS[role][use]().needs()}
 
 
 def _stage(role, **settings):
@@ -91,6 +94,20 @@ def _stage(role, **settings):
 _wheres = st.sampled_from(
     [{}, {}, {"format": "long"}, {"topics": [0, 2]}, {"topics": [150]}, {"age_days": [0, 3]}]
 )
+
+
+def _with_what_it_needs(scenario):
+    if scenario["system.rank"] is None:
+        scenario["system.objective"] = None
+    stages = [("channel", each) for each in scenario["system.recall.channels"].values()]
+    for role, stage in [
+        *stages,
+        ("ranker", scenario["system.rank"]),
+        ("objective", scenario["system.objective"]),
+    ]:
+        scenario |= needs_of(role, stage["use"]) if stage else {}
+    return scenario
+
 
 scenarios = st.fixed_dictionaries(
     {
@@ -119,6 +136,9 @@ scenarios = st.fixed_dictionaries(
         "system.placement": st.dictionaries(st.sampled_from("xy"), _stage("placement", where=_wheres)).filter(
             lambda placements: [each["use"] for each in placements.values()].count("random_traffic") < 2
         ),
+        "system.objective": st.none() | _stage("objective"),
+        "world.commerce.enabled": st.booleans(),
+        "world.search.enabled": st.booleans(),
     }
-)
+).map(_with_what_it_needs)
 """Odd little worlds, under every registered component."""

@@ -97,8 +97,9 @@ def _metrics_page() -> Iterator[str]:
         | {f"{name}.POSITION": metric for name, metric in POSITION_METRICS.items()}
     ).items():
         scope = metric.scope.replace("both", "users, items")
-        yield f"| `{name}` | {scope} | {metric.measure or ''} | {metric.definition} |"
-    yield "\nWhat a metric needs is a group that `measure` turns on:\n"
+        needs = metric.measure or (f"`world.{metric.mechanism}`" if metric.mechanism else "")
+        yield f"| `{name}` | {scope} | {needs} | {metric.definition} |"
+    yield "\nA metric may need a mechanism of the world to be enabled, or a group that `measure` turns on:\n"
     yield from (f"- `{name}`: {description}" for name, description in MEASURES.items())
     yield ""
 

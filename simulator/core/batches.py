@@ -4,10 +4,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Bools, Floats, Ints, ints
+from simulator.core.arrays import EMPTY, Bools, Floats, Ints, Longs, floats, ints
 
 MAX_SLATE = 100
 MAX_QUOTA = 5000
+LEVELS = 4
+"""Of relevance to a query: 0 is irrelevant."""
 MAX_CHANNELS, MAX_PLACEMENTS = 12, 4
 MAX_SOURCES = MAX_CHANNELS + MAX_PLACEMENTS
 
@@ -22,6 +24,12 @@ class Requests(NamedTuple):
     users: Ints
     earlier: Ints
     """The slates of the visit's earlier pages, side by side."""
+    queries: Floats = floats(0, 0)
+    """A vector for each request, of zeros if it has no query. It has no rows in a world without search."""
+
+    def rows(self, rows: Ints) -> "Requests":
+        queries = self.queries[rows] if len(self.queries) else self.queries
+        return self._replace(users=self.users[rows], earlier=self.earlier[rows], queries=queries)
 
 
 class Candidates(NamedTuple):
@@ -40,6 +48,18 @@ class Feedback(NamedTuple):
 
     clicks: Bools
     watch_seconds: Floats
+    ratings: Ints = ints(0, 0)
+    """A rater's level of relevance, or EMPTY. It has no rows in a world without search."""
+
+
+class Sales(NamedTuple):
+    """News, arriving at one tick, that some clicks of an earlier tick led to a purchase."""
+
+    tick: int
+    click_tick: int
+    user_ids: Longs
+    item_ids: Longs
+    prices: Floats
 
 
 class Served(NamedTuple):
@@ -54,4 +74,4 @@ class Served(NamedTuple):
     random: Bools
     """Whether each request bypassed the models."""
     audit: dict[str, Any]
-    """What the optional measures need."""
+    """What metrics need besides. The world adds truths to it, so the recommender must not keep it."""

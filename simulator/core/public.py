@@ -28,6 +28,7 @@ class Catalogue(NamedTuple):
     seconds: PerItem[Floats]
     bid: PerItem[Floats]
     """What a click on it earns."""
+    price: PerItem[Floats]
     premium: PerItem[Bools]
     """A noisy sign of high quality."""
     content: PerItem[Floats]
@@ -39,10 +40,12 @@ class Audience(NamedTuple):
     join_day: PerUser[Ints]
     tags: PerUser[Ints]
     """Topics that the user may care for."""
+    buying_power: PerUser[Floats]
+    """A noisy sign of how little price matters to the user; standard normal."""
 
 
 def nobody() -> Audience:
-    return Audience(np.zeros(0, np.int64), ints(0), ints(0, USER_TAGS))
+    return Audience(np.zeros(0, np.int64), ints(0), ints(0, USER_TAGS), floats(0))
 
 
 def nothing() -> Catalogue:
@@ -54,6 +57,7 @@ def nothing() -> Catalogue:
         ints(0),
         longs,
         longs,
+        floats(0),
         floats(0),
         floats(0),
         floats(0),

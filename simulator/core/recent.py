@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from simulator.core.arrays import EMPTY, Ints, ints
-from simulator.core.jit import helper
+from simulator.core.jit import helper, kernel
 from simulator.core.tables import PerUser
 
 MEMORY = 64
@@ -19,6 +19,19 @@ class RecentClicks(NamedTuple):
 
 def no_clicks() -> RecentClicks:
     return RecentClicks(ints(0, MEMORY), ints(0, MEMORY), ints(0))
+
+
+def latest_clicks(recent: RecentClicks, users: Ints, birth_day: Ints, count: int) -> Ints:
+    """Each user's latest clicks on live items, latest first."""
+    found = ints(len(users), count, fill=EMPTY)
+    _list_latest(recent, users, birth_day, found)
+    return found
+
+
+@kernel
+def _list_latest(recent: RecentClicks, users: Ints, birth_day: Ints, found: Ints) -> None:
+    for row in range(len(users)):
+        list_clicks(recent, users[row], -(2**31), birth_day, found[row])
 
 
 @helper

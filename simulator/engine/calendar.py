@@ -13,9 +13,10 @@ class Phase(IntEnum):
     DEPLOYMENT = 2
     PUBLISHING = 3
     CATALOGUE = 4
-    TRAFFIC = 5
-    TRAINING = 6
-    MEASURING = 7
+    LATE_FEEDBACK = 5
+    TRAFFIC = 6
+    TRAINING = 7
+    MEASURING = 8
 
 
 class _Moment(simpy.Event):

@@ -15,7 +15,7 @@ def compile_kernels(jobs: Iterable[Job]) -> None:
     seen: set[object] = set()
     for job in jobs:
         for setup in [*job.timeline.values(), *([job.warmup.setup] if job.warmup else [])]:
-            used = {*_kinds(setup.world.clicks), *_kinds(setup.system)}
+            used = {*_kinds(setup.world), *_kinds(setup.system)}
             if not used <= seen:
                 seen |= used
                 run_job(replace(job, timeline={0: _miniature(setup)}, days=2, warmup=None))

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 import numpy as np
 
-from simulator.core.arrays import ints
+from simulator.core.arrays import slots_of
 from simulator.core.batches import Requests
 from simulator.core.draws import Draws
 from simulator.engine.calendar import Calendar, Phase
@@ -52,6 +52,7 @@ class Simulation:
         calendar.schedule(Phase.DEPLOYMENT, launches, self._deploy)
         calendar.schedule(Phase.PUBLISHING, ticks, self.recommender.publish)
         calendar.schedule(Phase.CATALOGUE, dawns, self._turn_over)
+        calendar.schedule(Phase.LATE_FEEDBACK, ticks, self._deliver)
         calendar.schedule(Phase.TRAFFIC, ticks, self._serve_traffic)
         calendar.schedule(Phase.TRAINING, dusks, self.recommender.end_day)
         calendar.schedule(Phase.MEASURING, dusks, measure)
@@ -68,15 +69,20 @@ class Simulation:
     def _turn_over(self, tick: int) -> None:
         turnover = self.world.begin_day(tick // self.ticks_per_day)
         self.recommender.turn_over(turnover)
-        members = {name: each.take(turnover, self.world.population) for name, each in self._censuses.items()}
+        members = {
+            name: each.take(name, turnover, self.world.population) for name, each in self._censuses.items()
+        }
         if tick >= 0:
             self.meter.begin_day(turnover.day, members, self.recommender.settings.sources())
+
+    def _deliver(self, tick: int) -> None:
+        for news in self.world.late_feedback(tick):
+            self.recommender.hear(news)
 
     def _serve_traffic(self, tick: int) -> None:
         visitors = self.world.visitors(tick)
         for start in range(0, len(visitors), VISITS_AT_ONCE):
-            users = visitors[start : start + VISITS_AT_ONCE]
-            requests = Requests(tick // self.ticks_per_day, tick, 0, users, ints(len(users), 0))
+            requests = self.world.first_requests(visitors[start : start + VISITS_AT_ONCE], tick)
             while len(requests.users):
                 requests = self._serve_page(requests)
 
@@ -93,9 +99,7 @@ class Simulation:
             self.meter.record(requests, served, feedback, values)
         staying = self.world.turns_page(requests)
         earlier = np.concatenate([requests.earlier, served.slates], axis=1)
-        return requests._replace(
-            page=requests.page + 1, users=requests.users[staying], earlier=earlier[staying]
-        )
+        return requests._replace(page=requests.page + 1, earlier=earlier).rows(slots_of(staying))
 
 
 def warm_up(job: Job, on_day: Callable[[], None] = lambda: None) -> Simulation:

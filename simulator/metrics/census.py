@@ -12,6 +12,7 @@ from simulator.world.population import Population
 
 
 class Members(NamedTuple):
+    name: str
     segment: Segment
     users: Bools
     items: Bools
@@ -25,7 +26,7 @@ class Census:
         self._traits = segment.users or UserTraits()
         self._joined: Counter[int] = Counter()
 
-    def take(self, turnover: Turnover, population: Population) -> Members:
+    def take(self, name: str, turnover: Turnover, population: Population) -> Members:
         traits, truth, day = self._traits, population.users, turnover.day
         users = truth.active.copy()
         if traits.taste:
@@ -40,4 +41,4 @@ class Census:
             count for joined, count in self._joined.items() if tenure[0] <= day - joined < tenure[1]
         )
         items = (self.segment.items or ItemFilter()).items(population.catalogue, day)
-        return Members(self.segment, users, items, ever_joined, population)
+        return Members(name, self.segment, users, items, ever_joined, population)

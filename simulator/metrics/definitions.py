@@ -13,6 +13,8 @@ class Metric:
     """The kinds of segment that it can be split by. Every metric exists for `all`."""
     measure: str | None = None
     """The optional group that it belongs to."""
+    mechanism: str | None = None
+    """The part of the world that must be enabled."""
 
 
 MEASURES = {
@@ -20,6 +22,7 @@ MEASURES = {
     "ranker": "How well the ranker foresees clicks.",
     "stages": "Counts through the funnel, and how well each stage foretells the next.",
     "position": "CTR by position: logged, learned and true.",
+    "returns": "Who comes back the next day.",
     "item_days": "Each item's exposures and clicks by day, in item_days.parquet.",
 }
 
@@ -61,6 +64,45 @@ METRICS: dict[str, Metric] = {
     ),
     "revenue_per_user": Metric(
         "Revenue per user", "Bids of the items clicked in a day over all users who ever joined.", scope="both"
+    ),
+    **{
+        name: Metric(title, definition, percent, "both", mechanism=mechanism)
+        for mechanism, name, title, definition, percent in (
+            (
+                "commerce",
+                "gmv_per_user",
+                "GMV per user",
+                "Spend that a day's clicks led to, over all users who ever joined.",
+                False,
+            ),
+            (
+                "commerce",
+                "sales_per_user",
+                "Sales per user",
+                "Sales that a day's clicks led to, over all users who ever joined.",
+                False,
+            ),
+            ("commerce", "cvr", "CVR", "Sales over clicks.", True),
+            ("commerce", "conversion", "Conversion", "Sales over exposures.", True),
+            (
+                "commerce",
+                "premium_share",
+                "Premium share",
+                "Share of exposures that were of premium items.",
+                True,
+            ),
+            (
+                "search",
+                "relevance",
+                "Relevance",
+                "Mean true level, from 0 to 3, of the items shown for a query.",
+                False,
+            ),
+            ("search", "irrelevant_share", "Irrelevant share", "Share of those items at level 0.", True),
+        )
+    },
+    "next_day_return": Metric(
+        "Next-day return", "Share of yesterday's visitors who came today.", True, measure="returns"
     ),
     "active_users": Metric("Active users", "Users who have joined and not left for good."),
     "retention": Metric("Retention", "Active users over all users who ever joined.", True),
@@ -211,6 +253,7 @@ POSITION_METRICS: dict[str, Metric] = {
             "Share of pairs of candidates whose order by bid × CTR is reversed when they are scored at this "
             "position and not at the first, on a sample of requests.",
         ),
+        ("shift_ctr", "Reversed under CTR alone", "The same for the order by CTR."),
         ("shift_sum", "Reversed under a weighted sum", "The same for the order by CTR + weight × bid."),
     )
 }

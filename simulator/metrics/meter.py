@@ -10,6 +10,7 @@ from simulator.core.batches import Feedback, Requests, Served
 from simulator.metrics.accuracy import Accuracy
 from simulator.metrics.census import Members
 from simulator.metrics.channels import Channels
+from simulator.metrics.commerce import Commerce
 from simulator.metrics.concentration import Concentration
 from simulator.metrics.definitions import describe
 from simulator.metrics.diversity import Diversity
@@ -17,6 +18,8 @@ from simulator.metrics.engagement import Engagement
 from simulator.metrics.ledger import Ledger
 from simulator.metrics.positions import Positions
 from simulator.metrics.regret import Regret
+from simulator.metrics.returns import Returns
+from simulator.metrics.search import Search
 from simulator.metrics.stages import Stages
 from simulator.metrics.traffic import Family, Reading, Traffic
 from simulator.world.oracle import Values
@@ -29,13 +32,21 @@ _OPTIONAL: dict[str, Callable[[], Family]] = {
     "ranker": Accuracy,
     "stages": Stages,
     "position": Positions,
+    "returns": Returns,
 }
 
 
 class Meter:
     def __init__(self, source_names: list[str], measure: tuple[str, ...]) -> None:
         self._channels = Channels(source_names)
-        self._families: list[Family] = [Engagement(), Concentration(), Regret(), self._channels]
+        self._families: list[Family] = [
+            Engagement(),
+            Concentration(),
+            Regret(),
+            self._channels,
+            Commerce(),
+            Search(),
+        ]
         self._families += [family() for name, family in _OPTIONAL.items() if name in measure]
         self._held: list[Traffic] = []
         self._held_requests = 0

@@ -27,7 +27,7 @@ class Positions(Family):
     def digest(self, served: Served) -> dict[str, NDArray[Any]]:
         audit, (rows, size) = served.audit, served.slates.shape
         extras = {name: audit[name] for pair in _CURVES.values() for name in pair if name in audit}
-        for way in ("bid", "sum") if "chances" in audit else ():
+        for way in ("ctr", "bid", "sum") if "chances" in audit else ():
             extras[f"shift_{way}"] = np.zeros((rows, 2, size), np.float32)
             if "rescored" in audit:
                 extras[f"shift_{way}"][: len(audit["rescored"][way])] = reversals(audit["rescored"][way])

@@ -27,12 +27,13 @@ def audit(
 ) -> dict[str, Any]:
     found: dict[str, Any] = {}
     ranker = serving(system.rank)
-    if ranker and ("ranker" in measure or "position" in measure):
+    judged = ranker if ranker and ranker.foresees_clicks() else None
+    if judged and ("ranker" in measure or "position" in measure):
         own = np.tile(np.arange(slates.shape[1], dtype=np.int32), (len(slates), 1))
-        found["chances"] = ranker.chances(models("rank"), slates, features, batch, own)
-        found["chances_on_top"] = ranker.chances(models("rank"), slates, features, batch, 0 * own)
-    if ranker and "position" in measure and batch.requests.page == 0:
-        found["rescored"] = _rescored(system, ranker, models("rank"), ranking.ranked.items, batch)
+        found["chances"] = judged.chances(models("rank"), slates, features, batch, own)
+        found["chances_on_top"] = judged.chances(models("rank"), slates, features, batch, 0 * own)
+    if judged and "position" in measure and batch.requests.page == 0:
+        found["rescored"] = _rescored(system, judged, models("rank"), ranking.ranked.items, batch)
     if "stages" in measure:
         stages = {
             "recall": ranking.recalled,
@@ -52,12 +53,14 @@ def _rescored(
     rows = np.repeat(np.arange(min(_RESCORED, len(ranked)), dtype=np.int32), size)
     items, again = ranked[rows], batch.subset(rows)
     positions = np.repeat((np.arange(len(rows), dtype=np.int32) % size)[:, None], items.shape[1], axis=1)
-    chances = ranker.chances(model, items, again.features(items), again, positions)
+    features = again.features(items)
+    chances = ranker.chances(model, items, features, again, positions)
     ways = {
         "bid": BidTimesCtr(),
         "sum": system.objective if isinstance(system.objective, WeightedSum) else WeightedSum(),
     }
-    return {
-        name: way.value(chances, items, batch.view).reshape(-1, size, items.shape[1])
-        for name, way in ways.items()
+    values = {
+        "ctr": chances,
+        **{name: way.value(None, chances, items, features, again) for name, way in ways.items()},
     }
+    return {name: each.reshape(-1, size, items.shape[1]) for name, each in values.items()}

@@ -1,9 +1,10 @@
 """Smoothed statistics of the recommender's own log, and the features that every model shares."""
 
 import math
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simulator.core.arrays import (
     EMPTY,
@@ -50,6 +51,9 @@ FEATURES = (
 ITEM_FEATURES = 4
 """The first so many depend on the item alone."""
 
+_NO_PRIOR = 0.001
+"""Just enough to keep an item with no clicks at a finite lift."""
+_CLICKS_TO_FIT = 100
 _FRESH_DAYS = 7.0
 _PRIOR_CTR, _PRIOR_EXPOSURES = 0.05, 20.0
 
@@ -57,6 +61,9 @@ _PRIOR_CTR, _PRIOR_EXPOSURES = 0.05, 20.0
 class FeatureSettings(Settings):
     """Statistics, counted as feedback arrives."""
 
+    smoothing: Literal["none", "laplace", "bayesian"] = setting(
+        "laplace", "Of an item's lift: none, adding `item_prior`, or adding a prior fitted to all items."
+    )
     item_prior: float = setting(4.0, "Clicks' worth of belief that an item is average.", gt=0, le=1e6)
     user_prior: float = setting(2.0, "The same for a user with a topic or a format.", gt=0, le=1e6)
     half_life_days: float = setting(30.0, "Days in which old counts lose half their weight.", ge=0.1, le=1e6)
@@ -87,24 +94,40 @@ class Statistics(NamedTuple):
 
     def add(
         self, settings: FeatureSettings, catalogue: Catalogue, requests: Requests, shown: Draft, clicks: Bools
-    ) -> None:
-        """A request of weight 0 teaches nothing about its items."""
-        _count(
-            self,
-            catalogue,
-            requests,
-            shown,
-            clicks,
-            settings.adjust_for_position,
-            settings.adjust_for_placement,
+    ) -> Floats:
+        """Returns the clicks expected of each slot. A request of weight 0 teaches nothing about its items."""
+        expected, adjust = (
+            floats(*clicks.shape),
+            (settings.adjust_for_position, settings.adjust_for_placement),
         )
+        _count(self, catalogue, requests, shown, clicks, *adjust, expected)
+        return expected
+
+    def item_prior(self, settings: FeatureSettings) -> float:
+        if settings.smoothing != "bayesian":
+            return settings.item_prior if settings.smoothing == "laplace" else _NO_PRIOR
+        return fitted_prior(self.item[:, 0], self.item[:, 1], settings.item_prior)
 
     def item_lift(self, settings: FeatureSettings) -> Floats:
-        return np.log((self.item[:, 0] + settings.item_prior) / (self.item[:, 1] + settings.item_prior))
+        return lift(self.item[:, 0], self.item[:, 1], self.item_prior(settings))
 
     def item_doubt(self, settings: FeatureSettings) -> Floats:
         """The standard deviation of each item's lift, under the gamma posterior that smoothing stands for."""
-        return np.asarray(1 / np.sqrt(self.item[:, 0] + settings.item_prior))
+        return np.asarray(1 / np.sqrt(self.item[:, 0] + self.item_prior(settings)))
+
+
+def lift(amounts: NDArray[Any], expected: NDArray[Any], prior: float) -> Floats:
+    return np.asarray(np.log((amounts + prior) / (expected + prior)), np.float32)
+
+
+def fitted_prior(clicks: Floats, expected: Floats, otherwise: float) -> float:
+    """The shape of a gamma prior on the items' ratios: their squared mean over their variance, less noise."""
+    seen = expected > 0
+    if clicks.sum() < _CLICKS_TO_FIT:
+        return otherwise
+    means = expected[seen] * (clicks.sum() / expected.sum())
+    variance = ((clicks[seen] - means) ** 2 - clicks[seen]).sum() / (means**2).sum()
+    return float(1 / np.clip(variance, 0.01, 10))
 
 
 def no_statistics(topics: int) -> Statistics:
@@ -169,6 +192,7 @@ def _count(
     clicks: Bools,
     by_position: bool,
     by_placement: bool,
+    expectations: Floats,
 ) -> None:
     for row in range(len(clicks)):
         user = requests.users[row]
@@ -183,6 +207,7 @@ def _count(
                 1 + lowest_bit(placer) if placer and by_placement else 0, position * by_position
             ]
             expected = _smoothed_ctr(usual)
+            expectations[row, position] = _smoothed_ctr(own)
             statistics.exposures[item] += 1
             if shown.weights[row] > 0:
                 _add(statistics.item[item], click, _smoothed_ctr(own))

@@ -47,14 +47,14 @@ def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
     if ranker:
         scores = ranker.score(models("rank"), candidates.items, features, batch)
         if objective := serving(system.objective):
-            scores = objective.value(scores, candidates.items, batch.view)
+            scores = objective.value(models("objective"), scores, candidates.items, features, batch)
         candidates = Candidates(candidates.items, scores)
     ranked, origins = best_first(candidates, batch.ties)
     return Ranking(finds, recalled, preranked, ranked, features, origins)
 
 
 def _recall(channel: Channel, model: Any, batch: Batch) -> Candidates:
-    served = channel.serves(batch.requests.users, batch.view)
+    served = channel.serves(batch)
     if served.all():
         return channel.recall(model, batch)
     found, rows = Candidates.blank(len(served), channel.quota), slots_of(served)

@@ -2,21 +2,18 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Bools, Floats, Ints, Longs, filled, ints
-from simulator.core.batches import Candidates, Feedback, Requests
+from simulator.core.batches import Candidates, Feedback, Requests, Sales
 from simulator.core.draws import below, mix
 from simulator.core.jit import kernel
 from simulator.core.public import Turnover
-from simulator.recommender.view import View
 
 PAIRS = 2
 """Of each request's order, so many of the top tenth are logged, and as many of the bottom tenth."""
-
-Lesson = Literal["shown", "ranker_order", "prerank_order"]
 
 
 class Examples(NamedTuple):
@@ -28,6 +25,9 @@ class Examples(NamedTuple):
     labels: Floats
     weights: Floats
     """Of each request."""
+
+    def rows(self, rows: Longs) -> "Examples":
+        return Examples._make(column[rows] for column in self)
 
 
 class Page(NamedTuple):
@@ -43,14 +43,27 @@ class Page(NamedTuple):
     prerank_order: Examples | None
     """The same for the pre-ranker, with the items' own features alone. Logged only if a stage learns it."""
 
+    @property
+    def day(self) -> int:
+        return self.requests.day
+
+
+class Credit(NamedTuple):
+    """Clicks that are now known to have sold."""
+
+    day: int
+    """Of the clicks."""
+    sold: Examples
+    prices: Floats
+
 
 class Log:
     """Append-only. It keeps what the next training has yet to see."""
 
     def __init__(self) -> None:
-        self.entries: deque[Page | Turnover] = deque()
+        self.entries: deque[Page | Turnover | Sales | Credit] = deque()
 
-    def append(self, entry: Page | Turnover) -> None:
+    def append(self, entry: Page | Turnover | Sales | Credit) -> None:
         self.entries.append(entry)
 
     def clear(self) -> None:
@@ -59,19 +72,15 @@ class Log:
     def pages(self) -> Iterator[Page]:
         return (entry for entry in self.entries if isinstance(entry, Page))
 
-    def examples(self, kind: Lesson, view: View) -> list[Examples]:
-        """One kind of examples from every page, less those whose user's or item's slot has changed hands."""
-        found = []
-        for page in self.pages():
-            examples, day = getattr(page, kind), page.requests.day
-            if examples is not None and day < view.day:
-                stale = (view.catalogue.birth_day[examples.items] > day) | (
-                    view.audience.join_day[examples.users, None] > day
-                )
-                examples = examples._replace(items=np.where(stale, np.int32(EMPTY), examples.items))
-            if examples is not None:
-                found.append(examples)
-        return found
+
+def apart(shown: Examples, picked: Bools) -> Examples:
+    """A row for each slot picked, with its item alone in its position."""
+    rows, positions = np.nonzero(picked)
+    own = np.arange(picked.shape[1]) == positions[:, None]
+    items = np.where(own, shown.items[rows], np.int32(EMPTY))
+    return Examples(
+        shown.users[rows], items, shown.features[rows], own.astype(np.float32), shown.weights[rows]
+    )
 
 
 def sample_ends(ordered: Candidates, keys: Longs) -> tuple[Ints, Floats]:

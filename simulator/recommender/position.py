@@ -22,7 +22,8 @@ FREE, EXPONENTIAL, WITHOUT_C = range(3)
 _A, _B, _C, _INTERCEPT = 0, 1, 2, MAX_SLATE
 _START = {MULTIPLIED: 1.0, ADDED: -4.0}
 """f before training: near a factor of 1, or near a term of 0."""
-_LEAST_PROPENSITY = 0.02
+_TOWER_STEP = 2.5
+"""A tower starts much farther from its answer than an offset in log-odds does."""
 _LEAST_MISS = 0.02
 """A floor on the chance of no click, which a gradient is divided by."""
 
@@ -33,6 +34,10 @@ class Positions(NamedTuple):
     propensities: Floats
     counts: Doubles
     """Clicks and exposures at each position, on all traffic and on random traffic."""
+
+    @property
+    def intercept(self) -> float:
+        return float(self.weights[_INTERCEPT, 0])
 
 
 class Form(NamedTuple):
@@ -56,6 +61,9 @@ class PositionSettings(Settings):
         None,
         "For `ipw`, by position; the last holds for the rest. Default: CTR by position against the first, "
         "on random traffic if there is any, or else as logged.",
+    )
+    least_propensity: float = setting(
+        0.2, "For `ipw`: lower ones are raised to this, to tame the noise.", gt=0, le=1
     )
 
     @model_validator(mode="after")
@@ -84,9 +92,10 @@ class PositionSettings(Settings):
         state.weights[:, 1] *= SUM_KEPT
         if self.propensities:
             given = np.pad(self.propensities, (0, MAX_SLATE - len(self.propensities)), "edge")
-            state.propensities[:] = np.maximum(given, _LEAST_PROPENSITY)
+            state.propensities[:] = given
         elif self.treatment == "ipw":
             _estimate_propensities(state, pages)
+        state.propensities[:] = state.propensities.clip(self.least_propensity, 1)
 
     def chances(self, state: Positions, odds: Floats, positions: Ints) -> Floats:
         """The chance of a click on each item at the position given for it. -inf stays."""
@@ -104,7 +113,7 @@ def _estimate_propensities(state: Positions, pages: Iterable[Page]) -> None:
     clicks, exposures = state.counts[1 if state.counts[1].any() else 0]
     prior = (clicks.sum() + 1) / (exposures.sum() + 1)
     rates = (clicks + 1) / (exposures + 1 / prior)
-    state.propensities[:] = np.clip(rates / rates[0], _LEAST_PROPENSITY, 1)
+    state.propensities[:] = rates / rates[0]
 
 
 @helper
@@ -148,19 +157,36 @@ def learn_position(
 ) -> float:
     """Takes a step on the intercept and on f. Returns the gradient for the item's log-odds."""
     weights = state.weights
-    f, term = _curve_at(weights, form.curve, position)
+    f = offset(state, form, position)
     slope, f_slope = click_slopes(
         form.treatment, odds + weights[_INTERCEPT, 0], f, state.propensities[position], click
     )
-    f_slope = (f_slope + form.penalty * f) * weight
     step(weights, _INTERCEPT, 0, slope * weight, rate)
-    if form.curve == FREE:
-        step(weights, position, 0, f_slope, rate)
-    else:
-        step(weights, _A, 0, f_slope * term * position, rate)
-        step(weights, _B, 0, f_slope * term, rate)
-        step(weights, _C, 0, f_slope, rate)
+    learn_offset(state, form, position, f_slope, weight, rate)
     return slope
+
+
+@helper
+def offset(state: Positions, form: Form, position: int) -> float:
+    return _curve_at(state.weights, form.curve, position)[0]
+
+
+@helper
+def learn_offset(
+    state: Positions, form: Form, position: int, slope: float, weight: float, rate: float
+) -> None:
+    weights = state.weights
+    f, term = _curve_at(weights, form.curve, position)
+    slope, rate = (
+        (slope + form.penalty * f) * weight,
+        rate * (1.0 if form.treatment == FEATURE else _TOWER_STEP),
+    )
+    if form.curve == FREE:
+        step(weights, position, 0, slope, rate)
+    else:
+        step(weights, _A, 0, slope * term * position, rate)
+        step(weights, _B, 0, slope * term, rate)
+        step(weights, _C, 0, slope, rate)
 
 
 @kernel
@@ -170,7 +196,7 @@ def _chances(state: Positions, form: Form, positions: Ints, odds: Floats) -> Non
             if odds[row, column] > -np.inf:
                 position = positions[row, column]
                 f, own = (
-                    _curve_at(state.weights, form.curve, position)[0],
+                    offset(state, form, position),
                     odds[row, column] + state.weights[_INTERCEPT, 0],
                 )
                 odds[row, column] = click_chance(form.treatment, own, f, state.propensities[position])

@@ -12,7 +12,8 @@ from simulator.core.public import ItemAndUserFilter, ItemFilter
 from simulator.core.registry import Component
 from simulator.core.settings import setting
 from simulator.recommender.draft import Draft
-from simulator.recommender.log import Lesson, Log
+from simulator.recommender.lessons import Lesson
+from simulator.recommender.log import Log
 from simulator.recommender.optimism import WINDOWS, Optimism
 from simulator.recommender.view import Batch, View
 
@@ -31,9 +32,17 @@ class Stage(Component):
     def trains(self) -> bool:
         return False
 
-    def lesson(self) -> Lesson | None:
+    def lesson(self) -> Lesson:
         """The part of the log that it trains on, which is then sure to be kept."""
-        return None
+        return "clicks"
+
+    def reads(self) -> tuple[str, ...]:
+        """The features that it reads beyond the basic ones, which are then computed."""
+        return ()
+
+    def needs(self) -> set[str]:
+        """The mechanisms of the world without which it cannot work."""
+        return {"commerce"} if self.lesson() == "gmv" else set()
 
     def train(self, state: Any, log: Log, view: View) -> None:
         """Updates the state in place from the log since the last training."""
@@ -50,6 +59,13 @@ class Learning(Stage):
 
     def trains(self) -> bool:
         return self.enabled or self.train_when_disabled
+
+
+class Gradient(Learning):
+    """A stage that is trained by gradient descent."""
+
+    learning_rate: float = setting(0.3, "Adagrad's step size.", gt=0, le=10)
+    epochs: int = setting(1, "Passes over each new stretch of the log.", ge=1, le=20)
 
 
 AnyStage = TypeVar("AnyStage", bound=Stage)
@@ -74,8 +90,8 @@ class Channel(Source):
     quota: int = setting(50, "Candidates that it finds for a request.", ge=1, le=MAX_QUOTA)
     where: ItemAndUserFilter = setting(ItemAndUserFilter(), "The items that it may find, and for whom.")
 
-    def serves(self, users: Ints, view: View) -> Bools:
-        return self.where.users(users, view.audience, view.day)
+    def serves(self, batch: Batch) -> Bools:
+        return self.where.users(batch.requests.users, batch.view.audience, batch.view.day)
 
     def prepare(self, state: Any, view: View) -> Any:
         return self.pool(view)
@@ -112,6 +128,10 @@ class Ranker(Stage):
     def score(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Floats:
         """A score for each item, and -inf where there is none."""
 
+    def foresees_clicks(self) -> bool:
+        """Whether its score is a chance of a click, and can be judged as one."""
+        return True
+
     def chances(self, model: Any, items: Ints, features: Floats, batch: Batch, positions: Ints) -> Floats:
         """Each item's chance of a click at the position given for it, with no exploration in it."""
         return self.score(model, items, features, batch)
@@ -121,7 +141,7 @@ class Objective(Stage):
     role: ClassVar[str] = "objective"
 
     @abstractmethod
-    def value(self, chances: Floats, items: Ints, view: View) -> Floats:
+    def value(self, model: Any, scores: Floats, items: Ints, features: Floats, batch: Batch) -> Floats:
         """What to order the items by. -inf must stay."""
 
 

@@ -113,7 +113,14 @@ class SystemSettings(Settings):
         """Every component that can hold state, by the path under which it is kept."""
         channels = {f"recall.{name}": channel for name, channel in self.recall.channels.items()}
         placements = {f"placement.{name}": placement for name, placement in self.placement.items()}
-        stages = {**channels, **placements, "prerank": self.prerank, "rank": self.rank, "rerank": self.rerank}
+        stages = {
+            **channels,
+            **placements,
+            "prerank": self.prerank,
+            "rank": self.rank,
+            "objective": self.objective,
+            "rerank": self.rerank,
+        }
         return {path: stage for path, stage in stages.items() if stage is not None}
 
     def sources(self) -> list[str]:

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from simulator.core.arrays import ints
-from simulator.core.batches import Feedback, Requests
+from simulator.core.batches import Feedback, Requests, Sales
 from simulator.core.draws import Draws
+from simulator.core.lanes import LANES
 from simulator.core.public import Turnover, nobody, nothing
 from simulator.core.tables import Vacancies, reset
+from simulator.recommender.attribution import Attribution
+from simulator.recommender.blocks.layout import BLOCKS, Block, width_of
 from simulator.recommender.features import no_statistics
 from simulator.recommender.log import Examples, Log, Page
 from simulator.recommender.proposal import Proposal, propose
@@ -21,13 +24,15 @@ from simulator.recommender.view import Batch, View
 
 
 class Recommender:
-    """Turnover, requests and feedback are all that it is ever told."""
+    """Turnover, requests, feedback and sales are all that it is ever told."""
 
     def __init__(self, settings: SystemSettings, topics: int, ticks_per_day: int, draws: Draws) -> None:
         self.log = Log()
         self.learners: dict[str, Learner] = {}
         self._ticks_per_day, self._draws = ticks_per_day, draws
         self._audience, self._catalogue, self._statistics = nobody(), nothing(), no_statistics(topics)
+        self._blocks: list[Block] = []
+        self._attribution = Attribution()
         self._view: View | None = None
         self._models: dict[str, Any] = {}
         self._days_untrained = 0
@@ -36,6 +41,13 @@ class Recommender:
     def deploy(self, settings: SystemSettings, tick: int) -> None:
         self.settings, self._view = settings, None
         slots = Vacancies(ints(0), ints(0), len(self._audience.id), len(self._catalogue.id))
+        stages = settings.stages().values()
+        self._tracks_sales = any(stage.needs() >= {"commerce"} or stage.reads() for stage in stages)
+        blocks = width_of(name for stage in stages for name in stage.reads()) // LANES - 1
+        self._blocks = [
+            *self._blocks,
+            *(reset(blank(), slots) for blank in BLOCKS[len(self._blocks) : blocks]),
+        ][:blocks]
         before, self.learners = self.learners, {}
         for path, stage in settings.stages().items():
             carried = path in before and before[path].carries_over_to(stage)
@@ -53,6 +65,10 @@ class Recommender:
         self._audience, self._catalogue = turnover.applied(self._audience, self._catalogue)
         self._statistics = reset(self._statistics, turnover.vacancies)
         self._statistics.fade(self.settings.features)
+        self._blocks = [reset(block, turnover.vacancies) for block in self._blocks]
+        for block in self._blocks:
+            block.fade(self.settings.features)
+        self._attribution.expire(turnover.day)
         for learner in self.learners.values():
             learner.forget(turnover.vacancies)
         view = self.view(turnover.day * self._ticks_per_day)
@@ -74,10 +90,26 @@ class Recommender:
     def observe(self, requests: Requests, proposal: Proposal, feedback: Feedback) -> None:
         draft, labels = proposal.draft, feedback.clicks.astype(np.float32)
         shown = Examples(requests.users, draft.items, proposal.features, labels, draft.weights)
-        self.log.append(
-            Page(requests, shown, feedback, draft.random, proposal.ranker_order, proposal.prerank_order)
+        page = Page(requests, shown, feedback, draft.random, proposal.ranker_order, proposal.prerank_order)
+        self.log.append(page)
+        expected = self._statistics.add(
+            self.settings.features, self._catalogue, requests, draft, feedback.clicks
         )
-        self._statistics.add(self.settings.features, self._catalogue, requests, draft, feedback.clicks)
+        for block in self._blocks:
+            block.add(self._catalogue, requests, draft.items, feedback.clicks, expected)
+        if self._tracks_sales:
+            self._attribution.hold(page, self.view(requests.tick))
+
+    def hear(self, sales: Sales) -> None:
+        self.log.append(sales)
+        for credit in self._attribution.credit(sales):
+            self.log.append(credit)
+            users, items = credit.sold.users, credit.sold.items.max(axis=1)
+            known = (self._catalogue.birth_day[items] <= credit.day) & (
+                self._audience.join_day[users] <= credit.day
+            )
+            for block in self._blocks:
+                block.add_sales(self._catalogue, users[known], items[known])
 
     def end_day(self, tick: int) -> None:
         """Trains, if training is due."""
@@ -114,6 +146,7 @@ class Recommender:
                 self._statistics,
                 features,
                 self._draws,
+                self._blocks,
             )
             if explorer := serving(self.settings.explore):
                 self._view = replace(self._view, optimism=explorer.optimism(self._view))

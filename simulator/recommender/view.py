@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from simulator.core.lanes import LANES, load, store
 from simulator.core.public import Audience, Catalogue
 from simulator.core.recent import MEMORY, RecentClicks, list_spent
 from simulator.core.topk import Ties
+from simulator.recommender.blocks.layout import Block
+from simulator.recommender.blocks.shop import ShopStatistics
 from simulator.recommender.features import FeatureSettings, Statistics, item_features, pair_features
 from simulator.recommender.optimism import NO_OPTIMISM, WINDOWS, Optimism, add_to_rows
 
@@ -28,6 +31,7 @@ class View:
     statistics: Statistics
     feature_settings: FeatureSettings
     draws: Draws
+    blocks: list[Block]
     optimism: Optimism = NO_OPTIMISM
 
     @property
@@ -38,6 +42,17 @@ class View:
     def item_features(self) -> Floats:
         """They hold for the tick. A user's own features follow every page."""
         return item_features(self.statistics, self.feature_settings, self.catalogue, self.day)
+
+    @cached_property
+    def block_rows(self) -> list[Floats]:
+        return [
+            block.item_rows(self.statistics, self.feature_settings, self.catalogue) for block in self.blocks
+        ]
+
+    @property
+    def shop(self) -> ShopStatistics:
+        """It is there for a stage that reads one of its features."""
+        return cast(ShopStatistics, self.blocks[0])
 
 
 @dataclass(frozen=True)
@@ -50,10 +65,7 @@ class Batch:
     hide_clicked_days: int
 
     def subset(self, rows: Ints) -> "Batch":
-        requests = self.requests
-        return replace(
-            self, requests=requests._replace(users=requests.users[rows], earlier=requests.earlier[rows])
-        )
+        return replace(self, requests=self.requests.rows(rows))
 
     def keys(self, purpose: str) -> Longs:
         """A key for each request."""
@@ -87,28 +99,29 @@ class Batch:
 
     def features(self, items: Ints) -> Floats:
         view = self.view
-        return pair_features(
-            view.statistics,
-            view.feature_settings,
-            view.audience,
-            view.catalogue,
-            view.item_features,
-            self.requests,
-            items,
+        known = view.audience, view.catalogue
+        basic = pair_features(
+            view.statistics, view.feature_settings, *known, view.item_features, self.requests, items
         )
+        further = [
+            block.features(rows, view.statistics, *known, self.requests, items)
+            for block, rows in zip(view.blocks, view.block_rows, strict=True)
+        ]
+        return np.concatenate([basic, *further], axis=2) if further else basic
 
     def features_reusing(self, items: Ints, known: Ints, origins: Ints, known_features: Floats) -> Floats:
         """The same as `features`, but computed only if some item is not among those known."""
         features = np.zeros((*items.shape, known_features.shape[2]), np.float32)
-        return (
-            features
-            if _copy_features(items, known, origins, known_features, features)
-            else self.features(items)
-        )
+        if _copy_features(items, known, origins, known_features, features):
+            features = self.features(items)
+            _copy_features(items, known, origins, known_features, features)
+        return features
 
 
 @kernel
-def _copy_features(items: Ints, known: Ints, origins: Ints, known_features: Floats, features: Floats) -> bool:
+def _copy_features(items: Ints, known: Ints, origins: Ints, known_features: Floats, features: Floats) -> int:
+    """Returns how many items were not known."""
+    unknown = 0
     for row in range(len(items)):
         for place in range(items.shape[1]):
             if items[row, place] == EMPTY:
@@ -117,10 +130,11 @@ def _copy_features(items: Ints, known: Ints, origins: Ints, known_features: Floa
             while column < known.shape[1] and known[row, column] != items[row, place]:
                 column += 1
             if column == known.shape[1]:
-                return False
+                unknown += 1
+                continue
             for start in range(0, features.shape[2], LANES):
                 store(features, (row, place, start), load(known_features, (row, origins[row, column], start)))
-    return True
+    return unknown
 
 
 @kernel

@@ -1,8 +1,11 @@
 """A job: one universe and one replicate, as plain settings."""
 
 from dataclasses import dataclass
+from typing import Self
 
-from simulator.core.settings import Settings
+from pydantic import model_validator
+
+from simulator.core.settings import Settings, refusal
 from simulator.metrics.segments import Segment
 from simulator.recommender.settings import SystemSettings
 from simulator.world.settings import WorldSettings
@@ -13,6 +16,14 @@ class Setup(Settings):
 
     world: WorldSettings
     system: SystemSettings
+
+    @model_validator(mode="after")
+    def _check_needs(self) -> Self:
+        for path, stage in self.system.stages().items():
+            for mechanism in sorted(stage.needs()) if stage.enabled else ():
+                if not getattr(self.world, mechanism).enabled:
+                    raise refusal("system", f"{path} ({stage.use}) needs `world.{mechanism}.enabled: true`")
+        return self
 
 
 @dataclass(frozen=True)

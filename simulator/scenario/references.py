@@ -72,6 +72,7 @@ def _claim_faults(claim: Claim, grid: Grid, timelines: dict[str, Timeline]) -> F
     if claim.minus and names[2] == names[3]:
         yield ("minus",), f"compares '{names[2]}' with itself"
 
+    yield from _mechanism_faults({("metric",): claim.metric}, [timelines[name] for name in names])
     lacking = [name for name in names if claim.metric not in metrics_of(timelines[name])]
     if len(lacking) == len(names):
         yield ("metric",), unknown_name("metric", claim.metric, metrics_of(timelines[names[0]]))
@@ -97,6 +98,7 @@ def _chart_faults(chart: ChartRequest, grid: Grid, timelines: dict[str, Timeline
             ("over" if chart.over else "kind",),
             "needs a swept key that makes a difference to the chart's arms",
         )
+    yield from _mechanism_faults(chart.named_metrics, [timelines[name] for name in shown])
     known = dict.fromkeys(metric for name in shown for metric in metrics_of(timelines[name]))
     for path, metric in chart.named_metrics.items():
         if metric not in known:
@@ -104,6 +106,14 @@ def _chart_faults(chart: ChartRequest, grid: Grid, timelines: dict[str, Timeline
         if metric == "unpredictability" and chart.kind == "daily":
             yield path, "unpredictability is one figure for the whole run; show it with `kind: bars`"
     yield from _window_faults(chart, chart.named_metrics, study)
+
+
+def _mechanism_faults(metrics: dict[KeyPath, str], timelines: list[Timeline]) -> Faults:
+    for path, metric in metrics.items():
+        mechanism = METRICS[metric].mechanism if metric in METRICS else None
+        for timeline in timelines if mechanism else ():
+            if not any(getattr(setup.world, str(mechanism)).enabled for setup in timeline.values()):
+                yield path, f"{metric} needs `world.{mechanism}.enabled: true`"
 
 
 def _cell_faults(at: At, versus_at: At, study: Study) -> Faults:

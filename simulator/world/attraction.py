@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Doubles, Floats, Ints, floats, ints, sigmoid, single, unsigned
-from simulator.core.batches import Requests
+from simulator.core.arrays import EMPTY, Bools, Doubles, Floats, Ints, floats, ints, sigmoid, single, unsigned
+from simulator.core.batches import LEVELS, Requests
 from simulator.core.jit import helper, kernel
 from simulator.core.lanes import load, store, total
 from simulator.core.public import DIMENSIONS
 from simulator.core.recent import MEMORY, RecentClicks, list_spent
+from simulator.world.search import level
 from simulator.world.settings import MAX_PEAKS
 from simulator.world.users import UserTruth
 
@@ -31,6 +32,10 @@ class Scene(NamedTuple):
     repeat_after_days: int
     satiation: Doubles
     """What an item keeps when so many of its topic stand above it."""
+    premium: Bools
+    premium_aversion: float
+    irrelevance: float
+    """These two only ever lower the log-odds, so the oracle's bounds hold without them."""
 
 
 class Viewer(NamedTuple):
@@ -81,7 +86,14 @@ def log_odds(scene: Scene, viewer: Viewer, user: int, item: int) -> float:
     match = total(load(viewer.pulls, 0) * vector)
     for peak in range(1, scene.users.peak_count[user]):
         match = max(match, total(load(viewer.pulls, peak) * vector))
-    return scene.appeal[item] + scene.users.taste[user] * scene.format[item] + match  # type: ignore[no-any-return]
+    odds: float = scene.appeal[item] + scene.users.taste[user] * scene.format[item] + match
+    if scene.premium_aversion > 0:
+        odds -= single(scene.premium_aversion * scene.users.thrift[user] * scene.premium[item])
+    if scene.irrelevance > 0:
+        found = level(scene.users.intent, scene.vector, user, item)
+        if found != EMPTY:
+            odds -= single(scene.irrelevance * scene.users.strictness[user] * (1 - found / (LEVELS - 1)))
+    return odds
 
 
 @helper

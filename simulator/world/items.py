@@ -21,6 +21,7 @@ _LOG_SPREAD = 0.5
 class ItemTruth(NamedTuple):
     vector: PerItem[Floats]
     quality: PerItem[Floats]
+    conversion_appeal: PerItem[Floats]
     shelf_life: PerItem[Floats]
     """How long it stays fresh, against the typical item."""
 
@@ -42,6 +43,7 @@ def make_items(
     nearest_tags = np.argsort(np.einsum("id,td->it", content, topics.tags))[:, -_TAGS_AN_ITEM:]
     quality, signal = draws.normal("item quality", ids), items.premium_signal
     polish = signal * quality + math.sqrt(1 - signal**2) * draws.normal("item polish", ids)
+    premium = polish > NormalDist().inv_cdf(min(max(1 - items.premium_share, 1e-15), 1 - 1e-15))
     public = Catalogue(
         id=ids,
         live=np.ones(len(ids), np.bool_),
@@ -52,12 +54,16 @@ def make_items(
         format=np.where(is_long, LONG, SHORT).astype(np.float32),
         seconds=(typical_seconds * np.exp(_LOG_SPREAD * draws.normal("item length", ids))).astype(np.float32),
         bid=np.exp(items.bid_spread * draws.normal("item bid", ids)).astype(np.float32),
-        premium=polish > NormalDist().inv_cdf(min(max(1 - items.premium_share, 1e-15), 1 - 1e-15)),
+        price=(np.exp(items.price_spread * draws.normal("item price", ids)) * (1 + premium)).astype(
+            np.float32
+        ),
+        premium=premium,
         content=content,
     )
     truth = ItemTruth(
         vector=vector,
         quality=quality.astype(np.float32),
+        conversion_appeal=draws.normal("conversion appeal", ids).astype(np.float32),
         shelf_life=np.exp(_LOG_SPREAD * draws.normal("item shelf life", ids)).astype(np.float32),
     )
     return public, truth

@@ -38,6 +38,9 @@ class UserSettings(Settings):
     activity_spread: float = setting(
         0.8, "Log-normal spread of how often users visit.", (0.4, 1.2), ge=0, le=3
     )
+    sensitivity_spread: float = setting(
+        0.8, "Log-normal spread of how much price and relevance matter.", (0.3, 1.2), ge=0, le=3
+    )
     tag_accuracy: Share = setting(0.6, "Chance that a public tag names one of the user's peaks.", (0.3, 0.9))
 
 
@@ -55,6 +58,9 @@ class ItemSettings(Settings):
     premium_share: Share = setting(0.1, "Share of items flagged `premium`.", (0.02, 0.3))
     premium_signal: Share = setting(
         0.7, "Correlation with quality of the score behind that flag.", (0.3, 0.9)
+    )
+    price_spread: float = setting(
+        0.6, "Log-normal spread of prices. Premium items cost double.", (0.3, 1), ge=0, le=3
     )
     bid_spread: float = setting(0.5, "Log-normal spread of bids, around a median of 1.", (0.2, 1), ge=0, le=3)
 
@@ -137,6 +143,37 @@ class TurnoverSettings(Mechanism):
     life_days: float = setting(60.0, "Mean life of an item.", (15, 180), ge=1, le=1e5)
 
 
+class CommerceSettings(Mechanism):
+    """Items are for sale. A click converts with the log-odds below, and the news comes late."""
+
+    enabled: bool = setting(False, "Switches the mechanism on or off.")
+    base: float = setting(-1.8, "Log-odds of a sale with every other term at 0.", (-4, -1.5), ge=-15, le=5)
+    quality: float = setting(0.3, "Weight of true quality.", (0, 0.6), ge=0, le=5)
+    appeal_spread: float = setting(0.6, "Spread of what sells but draws no clicks.", (0.3, 1), ge=0, le=5)
+    price: float = setting(0.6, "Weight against log price, for the median user.", (0.3, 1.2), ge=0, le=5)
+    premium_aversion: float = setting(
+        0.6, "Log-odds of a click that the median user takes off a premium item.", (0, 1), ge=0, le=10
+    )
+    delay_days: float = setting(1.0, "Mean delay until a sale is known.", (0.1, 3), ge=0, le=60)
+
+
+class SearchSettings(Mechanism):
+    """A visit may carry a query, to which each item has one of four levels of relevance."""
+
+    enabled: bool = setting(False, "Switches the mechanism on or off.")
+    share: Share = setting(0.8, "Share of visits that have a query.", (0.1, 1))
+    penalty: float = setting(
+        2.0, "Log-odds that the median user takes off an irrelevant item.", (1, 4), ge=0, le=20
+    )
+    query_noise: float = setting(
+        0.1, "Noise of the query around the intent, per dimension.", (0.05, 0.2), ge=0, le=2
+    )
+    rated_share: Share = setting(
+        0.05, "Share of the exposures for a query that a rater labels.", (0.001, 0.1)
+    )
+    rating_accuracy: Share = setting(0.85, "Chance that a rater does not slip by one level.", (0.7, 0.95))
+
+
 class WorldSettings(Settings):
     """Everything that is hidden from the recommender."""
 
@@ -149,6 +186,8 @@ class WorldSettings(Settings):
     fatigue: FatigueSettings = FatigueSettings()
     clicks: SerializeAsAny[ClickModel] = setting(PositionBased(), "How attention falls down a slate.")
     watch: WatchSettings = WatchSettings()
+    commerce: CommerceSettings = CommerceSettings()
+    search: SearchSettings = SearchSettings()
     drift: DriftSettings = DriftSettings()
     satisfaction: SatisfactionSettings = SatisfactionSettings()
     visits: VisitSettings = VisitSettings()

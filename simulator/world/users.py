@@ -27,6 +27,12 @@ class UserTruth(NamedTuple):
     appetite: PerUser[Floats]
     """exp(−fatigue), for each topic."""
     satisfaction: PerUser[Floats]
+    thrift: PerUser[Floats]
+    """How much price and the premium flag put the user off, against the median user."""
+    strictness: PerUser[Floats]
+    """The same for irrelevance."""
+    intent: PerUser[Floats]
+    """What the current visit searches for, or zeros."""
 
 
 def make_users(
@@ -47,6 +53,8 @@ def make_users(
         np.take_along_axis(peak_topics, own_peak, axis=1),
         topics.pick(draws.uniforms("stray tag", ids, USER_TAGS)),
     )
+    means, accuracy = draws.normal("means", ids), users.tag_accuracy
+    buying_power = accuracy * means + np.sqrt(1 - accuracy**2) * draws.normal("buying power", ids)
     truth = UserTruth(
         active=np.ones(count, np.bool_),
         peak_count=peak_count,
@@ -58,5 +66,8 @@ def make_users(
         heavy=keenness > 0,
         appetite=np.ones((count, len(topics.shares)), np.float32),
         satisfaction=np.full(count, settings.satisfaction.start, np.float32),
+        thrift=np.exp(-users.sensitivity_spread * means).astype(np.float32),
+        strictness=np.exp(users.sensitivity_spread * draws.normal("strictness", ids)).astype(np.float32),
+        intent=np.zeros((count, DIMENSIONS), np.float32),
     )
-    return Audience(ids, ints(count, fill=day), tags), truth
+    return Audience(ids, ints(count, fill=day), tags, buying_power.astype(np.float32)), truth

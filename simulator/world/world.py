@@ -3,14 +3,16 @@
 import numpy as np
 
 from simulator.core.arrays import Bools, Doubles, Ints, ints, slots_of
-from simulator.core.batches import MAX_SLATE, Feedback, Requests, Served
+from simulator.core.batches import MAX_SLATE, Feedback, Requests, Sales, Served
 from simulator.core.draws import Draws, uniform_pairs
 from simulator.core.public import Turnover
 from simulator.world.attraction import Scene, slate_attraction
+from simulator.world.commerce import Commerce
 from simulator.world.habits import absorb, rates_of
 from simulator.world.items import appeal_on
 from simulator.world.oracle import Values, appraise
 from simulator.world.population import Population
+from simulator.world.search import form_queries, levels_of, rate
 from simulator.world.settings import WorldSettings
 from simulator.world.shelves import shelve
 
@@ -22,6 +24,7 @@ class World:
         """`makeup` draws who and what there is; `luck` draws what they happen to do."""
         self.settings, self._makeup, self._luck = settings, makeup, luck
         self.population = Population(settings, makeup, luck)
+        self._commerce = Commerce()
         self.par = 0.0
         """Clicks that a random slate got when the world began: the unit of satisfaction."""
 
@@ -44,6 +47,9 @@ class World:
             repeat_after_days=settings.attraction.repeat_after_days,
             satiation=(settings.satiation.keep if settings.satiation.enabled else 1.0)
             ** np.arange(MAX_SLATE + 1, dtype=np.float64),
+            premium=catalogue.premium,
+            premium_aversion=settings.commerce.premium_aversion * settings.commerce.enabled,
+            irrelevance=settings.search.penalty * settings.search.enabled,
         )
         self._shelves = shelve(self.scene, catalogue.live, population.topics)
         self.par = self.par or self._measure_par(day)
@@ -57,6 +63,17 @@ class World:
         wish = self.settings.visits.per_day / self.settings.ticks_per_day * users.activity[active]
         coming = self._luck.uniform("visit", ids[active], tick) < -np.expm1(-wish * self._keenness(active))
         return self._luck.shuffled("arrival", active[coming], ids, tick)
+
+    def first_requests(self, users: Ints, tick: int) -> Requests:
+        requests = Requests(tick // self.settings.ticks_per_day, tick, 0, users, ints(len(users), 0))
+        if not self.settings.search.enabled:
+            return requests
+        return requests._replace(
+            queries=form_queries(self.settings.search, self.population, users, tick, self._luck)
+        )
+
+    def late_feedback(self, tick: int) -> list[Sales]:
+        return self._commerce.arrivals(tick)
 
     def respond(self, requests: Requests, served: Served, appraised: bool) -> tuple[Feedback, Values | None]:
         catalogue, slates = self.population.catalogue, served.slates
@@ -75,7 +92,15 @@ class World:
             1 - attraction[clicks]
         )
         absorb(self.scene, self._rates, requests, slates, clicks)
-        return Feedback(clicks, watched), values
+        feedback = Feedback(clicks, watched)
+        if self.settings.commerce.enabled:
+            served.audit["spend"] = self._commerce.sell(
+                self.settings, self.population, requests, slates, clicks, luck
+            )
+        if self.settings.search.enabled:
+            served.audit["levels"] = levels_of(self.population, requests, slates)
+            feedback = feedback._replace(ratings=rate(self.settings.search, served.audit["levels"], luck))
+        return feedback, values
 
     def truth_of(self, requests: Requests, slates: Ints) -> dict[str, Doubles]:
         """Each slot's chance of a click, and the chance that its item would have had at the top."""

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from worlds import job, metrics, only, present, rate, scenarios, watch
 
+from simulator.core.batches import Sales
 from simulator.core.draws import Draws
 from simulator.core.public import Turnover
 from simulator.engine.simulation import Simulation
 from simulator.metrics.regret import STAGES
+from simulator.recommender.log import Page
 from simulator.recommender.system import Recommender
 
 
@@ -85,7 +87,10 @@ def test_a_recommender_replayed_from_its_log_with_no_world_makes_the_same_choice
             if isinstance(entry, Turnover):
                 if entry.day * per_day == tick:
                     replay.turn_over(entry)
-            elif entry.requests.tick == tick:
+            elif isinstance(entry, Sales):
+                if entry.tick == tick:
+                    replay.hear(entry)
+            elif isinstance(entry, Page) and entry.requests.tick == tick:
                 proposal = replay.serve(entry.requests)
                 assert np.array_equal(proposal.served.slates, entry.shown.items)
                 replay.observe(entry.requests, proposal, entry.feedback)

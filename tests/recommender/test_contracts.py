@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from worlds import batch_for, only, present
+from worlds import batch_for, needs_of, only, present
 
 from simulator.core.registry import COMPONENTS
 
@@ -17,7 +17,9 @@ def model_of(recommender, path, batch):
 @pytest.mark.parametrize("quota", [12, 500])
 def test_a_channel_fills_its_quota_from_what_it_may_show(use, trained, quota):
     changes = only(use, quota=quota, where={"format": "long"}) | {"system.training.enabled": trained}
-    recommender, batch = batch_for(changes | {"world.attraction.base": -3}, items=300)
+    recommender, batch = batch_for(
+        changes | needs_of("channel", use) | {"world.attraction.base": -3}, items=300
+    )
     channel, model = model_of(recommender, "recall.only", batch)
     found = channel.recall(model, batch)
     pool = channel.pool(batch.view)

@@ -4,7 +4,8 @@ from worlds import FIXED_POPULATION, NO_MODELS, batch_for, job, metrics, only, r
 
 from simulator.core.tables import Vacancies
 from simulator.engine.simulation import Simulation
-from simulator.recommender.embeddings import score, sides
+from simulator.recommender.lessons import examples_of
+from simulator.recommender.models.embeddings import score, sides
 
 
 def test_the_default_system_is_a_good_recommender():
@@ -69,7 +70,7 @@ def test_a_reused_slot_is_wiped_in_every_snapshot_and_neighbour_list():
 def test_training_skips_what_was_logged_of_a_slots_earlier_holder():
     simulation, pages = watch(job({"system.training.every_days": 9, "world.turnover.life_days": 2}))
     view = simulation.recommender.view(pages[-1].requests.tick)
-    examples = simulation.recommender.log.examples("shown", view)
+    examples = examples_of(simulation.recommender.log, "clicks", view)
     for page, shown in zip(pages, examples, strict=True):
         same_item = page.item_ids[page.served.slates] == view.catalogue.id[page.served.slates]
         same_user = (page.user_ids == view.audience.id[page.requests.users])[:, None]

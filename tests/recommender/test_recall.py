@@ -6,10 +6,10 @@ from worlds import batch_for, job, metrics, only, present, rate, watch
 from simulator.core.batches import Candidates
 from simulator.core.errors import InputError
 from simulator.core.recent import MEMORY
-from simulator.recommender.embeddings import score, sides
 from simulator.recommender.merge.mean_score import MeanScore
 from simulator.recommender.merge.priority import Priority
 from simulator.recommender.merge.vote import Vote
+from simulator.recommender.models.embeddings import score, sides
 
 
 def recall(changes, **size):

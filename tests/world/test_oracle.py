@@ -27,6 +27,11 @@ def attraction_of_all(world, requests, row):
         + weights.freshness
         * np.exp(-(requests.day - catalogue.birth_day) / (weights.fresh_days * items.shelf_life))
     )
+    commerce, search = world.settings.commerce, world.settings.search
+    odds -= commerce.enabled * commerce.premium_aversion * users.thrift[user] * catalogue.premium
+    if search.enabled and requests.queries[row].any():
+        levels = np.digitize(items.vector @ users.intent[user], [0.5, 0.7, 0.8])
+        odds -= search.penalty * users.strictness[user] * (3 - levels) / 3
     result = users.appetite[user, catalogue.topic] / (1 + np.exp(-odds))
     recent = population.recent
     for place in range(min(recent.clicks[user], MEMORY)):

@@ -2,7 +2,7 @@ from simulator.core.arrays import Floats, Ints
 from simulator.core.registry import component
 from simulator.core.settings import setting
 from simulator.recommender.roles import Objective
-from simulator.recommender.view import View
+from simulator.recommender.view import Batch
 
 
 @component("weighted_sum")
@@ -11,5 +11,5 @@ class WeightedSum(Objective):
 
     weight: float = setting(0.1, "Weight of the bid, whose median is 1.", ge=0, le=1000)
 
-    def value(self, chances: Floats, items: Ints, view: View) -> Floats:
-        return chances + self.weight * view.catalogue.bid[items]
+    def value(self, model: None, scores: Floats, items: Ints, features: Floats, batch: Batch) -> Floats:
+        return scores + self.weight * batch.view.catalogue.bid[items]

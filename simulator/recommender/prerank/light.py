@@ -3,27 +3,21 @@ from typing import Literal
 from simulator.core.arrays import Floats, Ints
 from simulator.core.registry import component
 from simulator.core.settings import setting
-from simulator.recommender.embeddings import EmbeddingModel, Embeddings, Sides, score, sides
-from simulator.recommender.features import ITEM_FEATURES
-from simulator.recommender.log import Lesson, Log
+from simulator.recommender.lessons import Lesson
+from simulator.recommender.models.embeddings import DotProductModel, Embeddings, Sides, score, sides
 from simulator.recommender.roles import Preranker
 from simulator.recommender.view import Batch, View
 
 
 @component("light")
-class Light(EmbeddingModel, Preranker):
+class Light(DotProductModel, Preranker):
     """One dot product a candidate, by default taught to tell the ranker's top tenth from its bottom."""
 
+    learning_rate: float = setting(0.7, "Adagrad's step size.", gt=0, le=10)
     learns_from: Literal["ranker", "clicks"] = setting("ranker", "The ranker's order, or clicks.")
 
     def lesson(self) -> Lesson:
-        return "shown" if self.learns_from == "clicks" else "ranker_order"
-
-    def shape(self) -> object:
-        return self.learns_from
-
-    def train(self, state: Embeddings, log: Log, view: View) -> None:
-        self.fit(state, log, self.lesson(), view, ITEM_FEATURES)
+        return "clicks" if self.learns_from == "clicks" else "ranker_order"
 
     def prepare(self, state: Embeddings, view: View) -> Sides:
         return sides(state, view, item_features=True)

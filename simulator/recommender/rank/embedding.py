@@ -1,40 +1,29 @@
-import numpy as np
-
 from simulator.core.arrays import Floats, Ints
 from simulator.core.registry import component
-from simulator.core.settings import setting
-from simulator.recommender.embeddings import EmbeddingModel, Embeddings, Sides, score, sides
 from simulator.recommender.features import FEATURES
-from simulator.recommender.log import Log
-from simulator.recommender.position import PositionSettings
-from simulator.recommender.roles import Ranker
+from simulator.recommender.log import Examples
+from simulator.recommender.losses import Loss
+from simulator.recommender.models.embeddings import Embeddings, Sides, blank_embeddings, fit, score, sides
+from simulator.recommender.models.ranking import ModelRanker
+from simulator.recommender.position import Positions
 from simulator.recommender.view import Batch, View
 
 
 @component("embedding")
-class EmbeddingRanker(EmbeddingModel, Ranker):
-    """A pointwise click model on id embeddings and smoothed statistics. It scores the chance of a click."""
+class EmbeddingRanker(ModelRanker):
+    """A model on id embeddings and the 16 basic features. By default it scores the chance of a click."""
 
-    position: PositionSettings = setting(PositionSettings(), "How it treats position bias.")
+    def blank(self, view: View) -> Embeddings:
+        return blank_embeddings(view, self.position)
 
-    def position_bias(self) -> PositionSettings:
-        return self.position
+    def positions(self, state: Embeddings | Sides) -> Positions:
+        return state.positions if isinstance(state, Embeddings) else state.state.positions
 
-    def shape(self) -> object:
-        return self.position.treatment, self.position.curve
-
-    def train(self, state: Embeddings, log: Log, view: View) -> None:
-        self.fit(state, log, "shown", view, len(FEATURES))
+    def fit(self, state: Embeddings, examples: list[Examples], loss: Loss, view: View) -> None:
+        fit(state, examples, loss, view, len(FEATURES))
 
     def prepare(self, state: Embeddings, view: View) -> Sides:
         return sides(state, view, item_features=False)
 
-    def score(self, model: Sides, items: Ints, features: Floats, batch: Batch) -> Floats:
-        odds = batch.with_optimism(items, score(model, batch.view, batch.requests.users, items, features))
-        return self.position.chances(
-            model.state.positions, odds, np.full_like(items, self.position.serve_at - 1)
-        )
-
-    def chances(self, model: Sides, items: Ints, features: Floats, batch: Batch, positions: Ints) -> Floats:
-        odds = score(model, batch.view, batch.requests.users, items, features)
-        return self.position.chances(model.state.positions, odds, positions)
+    def log_odds(self, model: Sides, items: Ints, features: Floats, batch: Batch) -> Floats:
+        return score(model, batch.view, batch.requests.users, items, features)

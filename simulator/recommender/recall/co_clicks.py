@@ -7,7 +7,7 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Bools, Floats, Ints, Longs, filled, floats, ints, unsigned
 from simulator.core.batches import Candidates
 from simulator.core.jit import kernel
-from simulator.core.recent import MEMORY, RecentClicks, list_clicks
+from simulator.core.recent import MEMORY, RecentClicks, latest_clicks
 from simulator.core.topk import Selection, Ties, room, select_top, selection
 
 _SHRINK = 5.0
@@ -18,8 +18,10 @@ def co_clicked(
     recent: RecentClicks, birth_day: Ints, allowed: Bools, due: Ints, count: int, ties: Ties
 ) -> Candidates:
     """For each item due, the best by shared clicks / (√(clicks × clicks) + 5), over users' latest clicks."""
-    slots, histories = len(allowed), ints(len(recent.clicks), MEMORY, fill=EMPTY)
-    _list_histories(recent, birth_day, histories)
+    slots, histories = (
+        len(allowed),
+        latest_clicks(recent, np.arange(len(recent.clicks), dtype=np.int32), birth_day, MEMORY),
+    )
     users, columns = np.nonzero(histories != EMPTY)
     items = histories[users, columns]
     starts = np.concatenate([[0], np.cumsum(np.bincount(items, minlength=slots))])
@@ -27,12 +29,6 @@ def co_clicked(
     work = floats(slots), ints(slots), floats(room(slots)), selection(slots)
     _neighbours(histories, clickers, starts, allowed, due, ties, *work, found)
     return found
-
-
-@kernel
-def _list_histories(recent: RecentClicks, birth_day: Ints, histories: Ints) -> None:
-    for user in range(len(histories)):
-        list_clicks(recent, user, -(2**31), birth_day, histories[user])
 
 
 @kernel

@@ -10,6 +10,7 @@ from simulator.core.registry import component
 from simulator.core.settings import setting
 from simulator.core.tables import ItemsPerItem, PerItem
 from simulator.core.topk import Selection, Ties, room, select_top, selection
+from simulator.recommender.lessons import examples_of
 from simulator.recommender.log import Log
 from simulator.recommender.optimism import NO_OPTIMISM
 from simulator.recommender.recall.co_clicks import co_clicked
@@ -54,7 +55,7 @@ class ItemToItem(Learning, Channel):
 
     def train(self, state: Neighbours, log: Log, view: View) -> None:
         clicked = np.zeros(len(state.items), np.bool_)
-        for shown in log.examples("shown", view):
+        for shown in examples_of(log, "clicks", view):
             clicked[
                 shown.items[(shown.labels > 0) & (shown.items != EMPTY) & (shown.weights[:, None] > 0)]
             ] = True

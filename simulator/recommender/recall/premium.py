@@ -2,7 +2,7 @@ from simulator.core.arrays import Bools, Ints
 from simulator.core.registry import component
 from simulator.core.settings import setting
 from simulator.recommender.recall.hot import Hot
-from simulator.recommender.view import View
+from simulator.recommender.view import Batch, View
 
 
 @component("premium")
@@ -15,5 +15,6 @@ class PremiumPool(Hot):
         pool = super().pool(view)
         return pool[view.catalogue.premium[pool]]
 
-    def serves(self, users: Ints, view: View) -> Bools:
-        return super().serves(users, view) & (view.day - view.audience.join_day[users] < self.new_for_days)
+    def serves(self, batch: Batch) -> Bools:
+        tenure = batch.view.day - batch.view.audience.join_day[batch.requests.users]
+        return super().serves(batch) & (tenure < self.new_for_days)

@@ -9,28 +9,21 @@ from simulator.core.lanes import store
 from simulator.core.public import DIMENSIONS, Audience
 from simulator.core.registry import component
 from simulator.core.settings import setting
-from simulator.recommender.embeddings import TASTE, EmbeddingModel, Embeddings, sides, user_side
-from simulator.recommender.features import ITEM_FEATURES
-from simulator.recommender.log import Lesson, Log
+from simulator.recommender.lessons import Lesson
+from simulator.recommender.models.embeddings import TASTE, DotProductModel, Embeddings, sides, user_side
 from simulator.recommender.recall.scan import Index, build_index, nearest
 from simulator.recommender.roles import Channel
 from simulator.recommender.view import Batch, View
 
 
 @component("two_tower")
-class TwoTower(EmbeddingModel, Channel):
+class TwoTower(DotProductModel, Channel):
     """Finds the items whose learned vectors lie nearest to the user's, by exact search."""
 
     learns_from: Literal["clicks", "prerank"] = setting("clicks", "Clicks, or the pre-ranker's order.")
 
     def lesson(self) -> Lesson:
-        return "shown" if self.learns_from == "clicks" else "prerank_order"
-
-    def shape(self) -> object:
-        return self.learns_from
-
-    def train(self, state: Embeddings, log: Log, view: View) -> None:
-        self.fit(state, log, self.lesson(), view, ITEM_FEATURES)
+        return "clicks" if self.learns_from == "clicks" else "prerank_order"
 
     def prepare(self, state: Embeddings, view: View) -> tuple[Embeddings, Index]:
         model = sides(state, view, item_features=True)

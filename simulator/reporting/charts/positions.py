@@ -15,7 +15,11 @@ from simulator.reporting.style import CHANNEL_COLOURS, nth_look
 from simulator.results.run import Run
 
 CURVES = {"position_true": "as it truly is", "position_logged": "as logged", "position_learned": "as learned"}
-SHIFTS = {"position_shift_bid": "bid × CTR", "position_shift_sum": "weighted sum"}
+SHIFTS = {
+    "position_shift_bid": "bid × CTR",
+    "position_shift_sum": "weighted sum",
+    "position_shift_ctr": "CTR alone",
+}
 
 
 def curves(run: Run) -> Iterator[Chart]:

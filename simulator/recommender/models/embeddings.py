@@ -12,16 +12,16 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats, unsigned
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
-from simulator.core.lanes import Lanes, load, splat, sqrt, store, total
+from simulator.core.lanes import Lanes, load, splat, store, total
 from simulator.core.public import DIMENSIONS, Audience, Catalogue
-from simulator.core.settings import setting
 from simulator.core.tables import PerItem, PerUser
-from simulator.recommender.features import FEATURES
-from simulator.recommender.log import Examples, Lesson, Log
-from simulator.recommender.losses import PAIRWISE, POINTWISE, pairwise_slopes
-from simulator.recommender.optimiser import SUM_KEPT, step, step_vector
-from simulator.recommender.position import Form, Positions, PositionSettings, learn_position
-from simulator.recommender.roles import Learning
+from simulator.recommender.features import FEATURES, ITEM_FEATURES
+from simulator.recommender.lessons import examples_of
+from simulator.recommender.log import Examples, Log
+from simulator.recommender.losses import Loss, find_slopes
+from simulator.recommender.optimiser import SUM_KEPT, step, step_lanes, step_vector
+from simulator.recommender.position import Positions, PositionSettings
+from simulator.recommender.roles import Gradient
 from simulator.recommender.view import View
 
 # A row holds a vector, then its Adagrad sum, then two plain weights, each followed by its own sum.
@@ -32,6 +32,7 @@ _SUMS = [_VECTOR_SUM, BIAS + 1, TASTE + 1]
 # Steps as shares of the learning rate. A row that few examples touch needs the longer ones.
 _USER_STEP, _ITEM_STEP, _SHARED_STEP = 1.0, 0.2, 0.2
 _ITEM_BIAS_STEP, _TASTE_STEP, _WEIGHT_STEP = 0.8, 0.6, 0.4
+_POSITION = PositionSettings()
 
 
 class Embeddings(NamedTuple):
@@ -52,38 +53,36 @@ class Sides(NamedTuple):
     item_biases: Floats
 
 
-class EmbeddingModel(Learning):
-    """A stage that learns embeddings."""
+def blank_embeddings(view: View, position: PositionSettings) -> Embeddings:
+    tags, topics, weights = floats(view.topics, _ROW), floats(view.topics, _ROW), floats(2, len(FEATURES))
+    tags[:, :DIMENSIONS] = 0.01 * view.draws.normals("tag vector", np.arange(view.topics), DIMENSIONS)
+    return Embeddings(floats(0, _ROW), floats(0, _ROW), tags, topics, weights, position.blank())
 
-    learning_rate: float = setting(0.3, "Adagrad's step size.", gt=0, le=10)
-    epochs: int = setting(1, "Passes over each new stretch of the log.", ge=1, le=20)
 
-    def position_bias(self) -> PositionSettings:
-        return PositionSettings()
+def fit(state: Embeddings, examples: list[Examples], loss: Loss, view: View, features: int) -> None:
+    """Trains on the first so many features."""
+    for table in (state.users, state.items, state.tags, state.topics):
+        table[:, _SUMS] *= SUM_KEPT
+    state.weights[1] *= SUM_KEPT
+    mask, work = (np.arange(len(FEATURES)) < features).astype(np.float32), floats(2, MAX_SLATE)
+    for batch in examples:
+        _fit(state, view.audience, view.catalogue, batch, loss, mask, work)
+
+
+class DotProductModel(Gradient):
+    """A stage that reads the items' own features alone, so that it serves by one dot product."""
+
+    def shape(self) -> object:
+        return self.lesson()
 
     def blank(self, view: View) -> Embeddings:
-        tags = floats(view.topics, _ROW)
-        tags[:, :DIMENSIONS] = 0.01 * view.draws.normals("tag vector", np.arange(view.topics), DIMENSIONS)
-        return Embeddings(
-            floats(0, _ROW),
-            floats(0, _ROW),
-            tags,
-            floats(view.topics, _ROW),
-            floats(2, len(FEATURES)),
-            self.position_bias().blank(),
-        )
+        return blank_embeddings(view, _POSITION)
 
-    def fit(self, state: Embeddings, log: Log, lesson: Lesson, view: View, features: int) -> None:
-        """Trains on the first so many features: pointwise on clicks, pairwise on another stage's order."""
-        for table in (state.users, state.items, state.tags, state.topics):
-            table[:, _SUMS] *= SUM_KEPT
-        state.weights[1] *= SUM_KEPT
-        self.position_bias().before_training(state.positions, log.pages())
-        mask = (np.arange(len(FEATURES)) < features).astype(np.float32)
-        work, form = floats(2, MAX_SLATE), self.position_bias().form()
-        loss = POINTWISE if lesson == "shown" else PAIRWISE
-        for batch in log.examples(lesson, view) * self.epochs:
-            _fit(state, view.audience, view.catalogue, batch, loss, form, mask, self.learning_rate, work)
+    def train(self, state: Embeddings, log: Log, view: View) -> None:
+        """Pointwise on clicks, pairwise on another stage's order."""
+        _POSITION.before_training(state.positions, log.pages())
+        loss = Loss.named("pointwise" if self.lesson() == "clicks" else None, _POSITION, self.learning_rate)
+        fit(state, examples_of(log, self.lesson(), view) * self.epochs, loss, view, ITEM_FEATURES)
 
 
 def sides(state: Embeddings, view: View, item_features: bool) -> Sides:
@@ -164,13 +163,11 @@ def _fit(
     audience: Audience,
     catalogue: Catalogue,
     examples: Examples,
-    loss: int,
-    form: Form,
+    loss: Loss,
     mask: Floats,
-    rate: float,
     work: Floats,
 ) -> None:
-    odds, slopes = work[0], work[1]
+    odds, slopes, rate = work[0], work[1], loss.rate
     for row in range(len(examples.users)):
         user, items = examples.users[row], examples.items[row]
         if examples.weights[row] == 0:
@@ -189,13 +186,7 @@ def _fit(
                     + state.users[user, TASTE] * catalogue.format[item]
                     + state.users[user, BIAS]
                 )
-                if loss == POINTWISE:
-                    click, weight = examples.labels[row, column], examples.weights[row]
-                    slopes[column] = learn_position(
-                        state.positions, form, column, odds[column], click, weight, rate * _WEIGHT_STEP
-                    )
-        if loss == PAIRWISE:
-            pairwise_slopes(items, odds, examples.labels[row], slopes)
+        find_slopes(loss, state.positions, examples, row, odds, slopes)
 
         query_slope, weight_slope, taste_slope, bias_slope = splat(0.0), splat(0.0), 0.0, 0.0
         for column in range(len(items)):
@@ -215,7 +206,4 @@ def _fit(
             step_vector(state.tags, audience.tags[user, tag], query_slope, rate * _SHARED_STEP)
         step(state.users, user, TASTE, taste_slope, rate * _TASTE_STEP)
         step(state.users, user, BIAS, bias_slope, rate * _SHARED_STEP)
-        weight_slope *= load(mask, 0)
-        sums = load(state.weights, 1) + weight_slope * weight_slope
-        store(state.weights, 1, sums)
-        store(state.weights, 0, weights - weight_slope * (rate * _WEIGHT_STEP) / sqrt(sums + 1.0))
+        step_lanes(state.weights, 0, weight_slope * load(mask, 0), rate * _WEIGHT_STEP)

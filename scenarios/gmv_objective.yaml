@@ -1,0 +1,36 @@
+title: What does it cost in clicks to rank for GMV, and which way does it best?
+notes:
+  - >-
+    From a cold start, a regression ranks for clicks, for watch time, or for GMV. GMV is tried as one model with sales
+    weighted by price, and as a·log CTR + b·log CVR + c·log price with the weights all 1, with c = 0, or learned.
+    Sales are known about a day after the click.
+  - In the flat arms, the control, every item has one price, and every click sells at one rate.
+days: 30
+replicates: 6
+
+world:
+  users: {count: 600}
+  items: {count: 1500}
+  commerce: {enabled: true}
+
+system:
+  rank: {use: logistic}
+
+arms:
+  clicks: {}
+  watch_time: {system.rank.target: watch_time}
+  one_model: {system.rank.target: gmv}
+  one_model_slow: {like: one_model, system.rank.learning_rate: 0.12}
+  product: {system.objective.use: gmv}
+  no_price: {like: product, system.objective.price: 0}
+  learned: {like: product, system.objective.learned: true}
+  flat_clicks:
+    world: {items: {price_spread: 0, premium_share: 0}, commerce: {quality: 0, appeal_spread: 0}}
+  flat_product: {like: flat_clicks, system.objective.use: gmv}
+
+charts:
+  - kind: bars
+    title: Each objective against ranking for clicks
+    days: [12, 30]
+    arms: [clicks, watch_time, one_model, one_model_slow, product, no_price, learned]
+    metrics: [gmv_per_user, watch_time_per_user, clicks_per_user, retention]

@@ -1,0 +1,47 @@
+title: What is each step up the ladder of rankers worth?
+notes:
+  - >-
+    A shop runs a hand-written formula for 15 days, and then each arm switches to one rung. Recall is the same for
+    all, and already personal. There is no pre-ranker, so each ranker sees every candidate. The first 10 days after
+    the switch, while the models learn, are not counted.
+  - >-
+    For context only, Mogujie reported +10% GMV for a bestseller model over a formula, +8% conversion for a
+    regression, +5% for trees and +10% for personalisation. Those are another platform's figures, not targets.
+  - In the alike arms, the control, all users share one topic and have no taste, so there is little to personalise.
+warmup: {days: 15}
+days: 24
+replicates: 6
+
+world:
+  users: {count: 600}
+  items: {count: 1500}
+  commerce: {enabled: true}
+
+system:
+  recall:
+    channels:
+      two_tower: {use: two_tower, quota: 40}
+      hot: {use: hot, quota: 30}
+  prerank: null
+  rank: {use: formula}
+
+arms:
+  formula: {}
+  bestseller: {system.rank.use: bestseller}
+  regression: {system.rank: {use: logistic, features: [item, shop, user]}}
+  trees: {system.rank: {use: trees, features: [item, shop, user]}}
+  trees_regression: {like: trees, system.rank.regression: true}
+  personalised: {system.rank.use: personalised}
+  neural: {system.rank.use: neural}
+  embedding: {system.rank.use: embedding}
+  alike_regression:
+    like: regression
+    world: {topics.count: 1, users: {taste_spread: 0, peak_noise: 0, max_peaks: 1}}
+  alike_personalised: {like: alike_regression, system.rank: {use: personalised}}
+
+charts:
+  - kind: bars
+    title: Each rung against the formula
+    days: [10, 24]
+    arms: [formula, bestseller, regression, trees, trees_regression, personalised, neural, embedding]
+    metrics: [clicks_per_user, conversion, gmv_per_user]

@@ -1,0 +1,43 @@
+title: How should a search ranker weigh relevance against clicks?
+notes:
+  - >-
+    Four visits in five carry a query. Candidates come from the query and from the user's own interests, so many are
+    attractive and irrelevant. The baselines are CTR alone, a blend of CTR with a separate relevance model, and a
+    regression with the query's match as a feature. PRECTR follows, whole and with each part left out in turn.
+  - In the careless arms, the control, users do not mind irrelevance.
+days: 20
+replicates: 6
+measure: [ranker]
+
+world:
+  users: {count: 600}
+  items: {count: 1500}
+  search: {enabled: true}
+
+system:
+  recall:
+    channels:
+      query: {use: query, quota: 40}
+      two_tower: {use: two_tower, quota: 40}
+  prerank: null
+  rank: {use: logistic, crosses: false}
+  rerank: null
+
+arms:
+  ctr_alone: {}
+  blend: {system.objective: {use: relevance_blend, weight: 1}}
+  feature: {system.rank.features: [item, shop, user, history, search]}
+  prectr: {system.rank.use: prectr}
+  no_fusion: {like: prectr, system.rank.fusion: false}
+  no_pretraining: {like: prectr, system.rank.pretraining: 0}
+  no_listwise: {like: prectr, system.rank.listwise: 0}
+  no_tau: {like: prectr, system.rank.personal: false}
+  careless_ctr_alone: {world.search.penalty: 0}
+  careless_prectr: {like: prectr, world.search.penalty: 0}
+
+charts:
+  - kind: bars
+    title: Each way against CTR alone
+    days: [8, 20]
+    arms: [ctr_alone, blend, feature, prectr, no_fusion, no_pretraining, no_listwise, no_tau]
+    metrics: [clicks_per_user, relevance, irrelevant_share, ranker_gauc]

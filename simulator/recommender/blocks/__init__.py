@@ -1,0 +1,1 @@
+"""Further blocks of 16 features, computed only for systems that read them."""

@@ -1,0 +1,71 @@
+"""The log as training examples, for each thing that a model can learn."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Floats
+from simulator.recommender.log import Credit, Examples, Log, Page, apart
+from simulator.recommender.view import View
+
+Lesson = Literal["clicks", "ranker_order", "prerank_order", "watch_time", "gmv", "conversion"]
+"""The last three are amounts. Each case is a negative at once, and a weighted positive besides when its
+amount is known, so the learned odds are the expected amount, however late the label."""
+
+_SECONDS_A_UNIT = 100
+
+
+def examples_of(log: Log, lesson: Lesson, view: View) -> list[Examples]:
+    """Less those whose user's or item's slot has changed hands."""
+    parts = [
+        _still_valid(examples, entry.day, view)
+        for entry in log.entries
+        if isinstance(entry, Page | Credit)
+        for examples in _read(entry, lesson)
+    ]
+    if not parts or lesson in ("clicks", "ranker_order", "prerank_order"):
+        return parts
+    # Positives come in lumps, which would swing the model to and fro.
+    return [shuffled(parts, view)]
+
+
+def shuffled(parts: list[Examples], view: View) -> Examples:
+    """Those of the latest shape in one batch. A launch may have changed the slate's size or the features."""
+    alike = [part for part in parts if part.features.shape[1:] == parts[-1].features.shape[1:]]
+    joined = [np.concatenate(columns) for columns in zip(*alike, strict=True)]
+    order = np.argsort(view.draws.keys("training order", np.arange(len(joined[0])), view.tick))
+    return Examples(*joined).rows(order)
+
+
+def _read(entry: Page | Credit, lesson: Lesson) -> Iterator[Examples]:
+    if isinstance(entry, Credit):
+        if lesson in ("gmv", "conversion"):
+            yield _weighted(entry.sold, entry.prices) if lesson == "gmv" else entry.sold
+        return
+    shown = entry.shown
+    if lesson in ("clicks", "ranker_order", "prerank_order"):
+        examples = shown if lesson == "clicks" else getattr(entry, lesson)
+        yield from [] if examples is None else [examples]
+    elif lesson == "conversion":
+        clicked = apart(shown, entry.feedback.clicks)
+        yield clicked._replace(labels=0 * clicked.labels)
+    else:
+        yield shown._replace(labels=0 * shown.labels)
+    if lesson == "watch_time":
+        clicks, seconds = entry.feedback.clicks, entry.feedback.watch_seconds
+        yield _weighted(apart(shown, clicks), (seconds[clicks] / _SECONDS_A_UNIT).astype(np.float32))
+
+
+def _weighted(examples: Examples, amounts: Floats) -> Examples:
+    return examples._replace(weights=examples.weights * amounts)
+
+
+def _still_valid(examples: Examples, day: int, view: View) -> Examples:
+    if day == view.day:
+        return examples
+    new_item, new_user = (
+        view.catalogue.birth_day[examples.items] > day,
+        view.audience.join_day[examples.users] > day,
+    )
+    return examples._replace(items=np.where(new_item | new_user[:, None], np.int32(EMPTY), examples.items))

@@ -1,0 +1,90 @@
+"""What the rankers that learn by gradient have in common: a target, a loss and a treatment of position."""
+
+from abc import abstractmethod
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from simulator.core.arrays import Floats, Ints
+from simulator.core.settings import refusal, setting
+from simulator.recommender.blocks.layout import Group, names_in
+from simulator.recommender.lessons import Lesson, examples_of
+from simulator.recommender.log import Examples, Log
+from simulator.recommender.losses import Loss, LossName
+from simulator.recommender.position import Positions, PositionSettings
+from simulator.recommender.roles import Gradient, Ranker, Stage
+from simulator.recommender.view import Batch, View
+
+
+class ChoosesFeatures(Stage):
+    features: tuple[Group, ...] = setting(
+        ("item", "shop", "user", "history"), "The groups of features that it reads.", min_length=1
+    )
+
+    def reads(self) -> tuple[str, ...]:
+        return names_in(self.features)
+
+
+class ModelRanker(Gradient, Ranker):
+    target: Literal["clicks", "watch_time", "gmv"] = setting(
+        "clicks", "What it predicts of an exposure. For `gmv`, sales are weighted by price."
+    )
+    loss: LossName = setting(
+        "pointwise", "Each click alone, against each miss on its page, or against the page."
+    )
+    position: PositionSettings = setting(PositionSettings(), "How it treats position bias.")
+
+    @model_validator(mode="after")
+    def _check_fit(self) -> Self:
+        if self.target != "clicks" and self.loss != "pointwise":
+            raise refusal("loss", f"must be pointwise for the target {self.target}")
+        if (self.target, self.loss) != ("clicks", "pointwise") and self.position.treatment != "feature":
+            raise refusal("position", "needs the treatment 'feature' with this loss and target")
+        return self
+
+    def position_bias(self) -> PositionSettings:
+        return self.position
+
+    def lesson(self) -> Lesson:
+        return self.target
+
+    def shape(self) -> object:
+        return self.target, self.loss, self.position.treatment, self.position.curve, self.reads()
+
+    def train(self, state: Any, log: Log, view: View) -> None:
+        self.position.before_training(self.positions(state), log.pages())
+        loss = Loss.named(self.loss, self.position, self.learning_rate)
+        self.fit(state, examples_of(log, self.target, view) * self.epochs, loss, view)
+
+    def score(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Floats:
+        odds = batch.with_optimism(items, self.log_odds(model, items, features, batch))
+        chances = self.position.chances(
+            self.positions(model), odds, np.full_like(items, self.position.serve_at - 1)
+        )
+        return chances if self.target == "clicks" else expected_amount(chances)
+
+    def chances(self, model: Any, items: Ints, features: Floats, batch: Batch, positions: Ints) -> Floats:
+        return self.position.chances(
+            self.positions(model), self.log_odds(model, items, features, batch), positions
+        )
+
+    def foresees_clicks(self) -> bool:
+        return self.target == "clicks"
+
+    def positions(self, state: Any) -> Positions:
+        """Of the state, and of the model that serves."""
+        found: Positions = state.positions
+        return found
+
+    @abstractmethod
+    def fit(self, state: Any, examples: list[Examples], loss: Loss, view: View) -> None: ...
+
+    @abstractmethod
+    def log_odds(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Floats:
+        """Without the intercept or a position's effect, and -inf where there is no item."""
+
+
+def expected_amount(chances: Floats) -> Floats:
+    """The odds, which is what a lesson in amounts teaches. -inf stays."""
+    return np.asarray(chances / np.clip(1 - chances, 1e-6, 1))

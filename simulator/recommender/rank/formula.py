@@ -1,0 +1,40 @@
+import numpy as np
+from pydantic import field_validator
+
+from simulator.core.arrays import EMPTY, Floats, Ints
+from simulator.core.errors import unknown_name
+from simulator.core.registry import component
+from simulator.core.settings import refusal, setting
+from simulator.recommender.blocks.layout import NAMES
+from simulator.recommender.roles import Ranker
+from simulator.recommender.view import Batch
+
+
+@component("formula")
+class Formula(Ranker):
+    """A hand-written score: exp of a weighted sum of features. It learns nothing."""
+
+    weights: dict[str, float] = setting(
+        {"item_lift": 1.0, "item_conversion_lift": 0.5, "item_log_sales": 0.1, "item_freshness": 0.3},
+        "The weight of each feature, by name.",
+    )
+
+    @field_validator("weights")
+    @classmethod
+    def _check_features(cls, weights: dict[str, float]) -> dict[str, float]:
+        for name in weights:
+            if name not in NAMES:
+                raise refusal(name, unknown_name("feature", name, NAMES))
+        return weights
+
+    def reads(self) -> tuple[str, ...]:
+        return tuple(self.weights)
+
+    def foresees_clicks(self) -> bool:
+        return False
+
+    def score(self, model: None, items: Ints, features: Floats, batch: Batch) -> Floats:
+        total = np.zeros(items.shape, np.float32)
+        for name, weight in self.weights.items():
+            total += weight * features[..., NAMES.index(name)]
+        return np.where(items == EMPTY, -np.inf, np.exp(batch.with_optimism(items, total).clip(-80, 80)))

@@ -1,0 +1,71 @@
+from typing import Any, NamedTuple
+
+import numpy as np
+from pydantic import SerializeAsAny
+
+from simulator.core.arrays import EMPTY, Floats, Ints
+from simulator.core.batches import MAX_QUOTA, Candidates
+from simulator.core.registry import component
+from simulator.core.settings import setting
+from simulator.core.topk import best_first
+from simulator.recommender.log import Log
+from simulator.recommender.models.linear import Linear
+from simulator.recommender.rank.logistic import LogisticRegression
+from simulator.recommender.roles import Learning, Ranker
+from simulator.recommender.view import Batch, View
+
+_PERSONAL = LogisticRegression()
+
+
+class TwoSteps(NamedTuple):
+    base: Any
+    personal: Linear
+
+
+@component("personalised")
+class Personalised(Learning, Ranker):
+    """Reorders only the top of another ranker's list, by a regression that also knows the user.
+
+    That reads tags such as buying power, and likeness to the last click, all clicks and shops visited.
+    """
+
+    base: SerializeAsAny[Ranker] = setting(
+        LogisticRegression(features=("item", "shop", "user")), "The ranker that goes first."
+    )
+    top: int = setting(30, "N: its best so many are reordered.", ge=1, le=MAX_QUOTA)
+
+    def reads(self) -> tuple[str, ...]:
+        return *self.base.reads(), *_PERSONAL.reads()
+
+    def needs(self) -> set[str]:
+        return self.base.needs()
+
+    def shape(self) -> object:
+        return type(self.base), self.base.shape()
+
+    def blank(self, view: View) -> TwoSteps:
+        return TwoSteps(self.base.blank(view), _PERSONAL.blank(view))
+
+    def train(self, state: TwoSteps, log: Log, view: View) -> None:
+        self.base.train(state.base, log, view)
+        _PERSONAL.train(state.personal, log, view)
+
+    def prepare(self, state: TwoSteps, view: View) -> TwoSteps:
+        return state._replace(base=self.base.prepare(state.base, view))
+
+    def score(self, model: TwoSteps, items: Ints, features: Floats, batch: Batch) -> Floats:
+        """The rest follow in their first order, stepping down to 0 from the least of the top."""
+        first = Candidates(items, self.base.score(model.base, items, features, batch))
+        places = np.argsort(best_first(first, batch.ties)[1], axis=1)
+        scores, on_top = (
+            _PERSONAL.score(model.personal, items, features, batch),
+            (places < self.top) & (items != EMPTY),
+        )
+        least = scores.min(axis=1, where=on_top, initial=1, keepdims=True)
+        rest = least * (items.shape[1] - places) / max(items.shape[1] - self.top + 1, 1)
+        return np.where(on_top | (items == EMPTY), scores, rest).astype(np.float32)
+
+    def chances(
+        self, model: TwoSteps, items: Ints, features: Floats, batch: Batch, positions: Ints
+    ) -> Floats:
+        return _PERSONAL.chances(model.personal, items, features, batch, positions)

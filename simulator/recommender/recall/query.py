@@ -1,0 +1,27 @@
+from simulator.core.arrays import Bools
+from simulator.core.batches import Candidates
+from simulator.core.registry import component
+from simulator.recommender.optimism import NO_OPTIMISM
+from simulator.recommender.recall.scan import Index, build_index, nearest
+from simulator.recommender.roles import Channel
+from simulator.recommender.view import Batch, View
+
+
+@component("query")
+class QueryMatch(Channel):
+    """For a request with a query, finds the items whose content lies nearest to it."""
+
+    def needs(self) -> set[str]:
+        return {"search"}
+
+    def serves(self, batch: Batch) -> Bools:
+        return super().serves(batch) & batch.requests.queries.any(axis=1)
+
+    def prepare(self, state: None, view: View) -> Index:
+        return build_index(self.pool(view), view.catalogue.content)
+
+    def recall(self, model: Index, batch: Batch) -> Candidates:
+        queries = batch.requests.queries
+        return nearest(
+            model, queries, batch.hidden, self.quota, batch.ties, NO_OPTIMISM, batch.optimism_starts
+        )

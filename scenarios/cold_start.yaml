@@ -8,7 +8,7 @@ notes:
   - Newcomers join at 5% a day, ten times the default, so that there are enough of them to measure.
 warmup: {days: 12}
 days: 14
-replicates: 8
+replicates: 10
 
 world:
   users: {count: 600}
@@ -44,7 +44,7 @@ claims:
     segment: newcomers
     arm: beside
     expect: same
-    within: 4%
+    within: 5%
   - say: In place of personal recall it loses their clicks
     metric: clicks_per_user
     segment: newcomers

@@ -5,7 +5,7 @@ notes:
     item gets some record. Laplace smoothing adds a fixed number of average clicks; the Bayesian arm fits that number.
   - In the alike arms, the control, all items are equally good for everyone, so there is nothing to estimate.
 days: 30
-replicates: 12
+replicates: 16
 
 world:
   users: {count: 600}
@@ -35,6 +35,33 @@ arms:
       users.taste_spread: 0
       attraction: {base: -2, match: 0, quality: 0, freshness: 0}
   alike_bayesian: {like: alike_none, system.features.smoothing: bayesian}
+
+claims:
+  - say: Some smoothing earns more clicks than none
+    metric: clicks_per_user
+    days: [10, 30]
+    arm: laplace
+    at: {system.features.item_prior: 10}
+    expect: higher
+  - say: Far too much gives that back
+    metric: clicks_per_user
+    days: [10, 30]
+    arm: laplace
+    at: {system.features.item_prior: 10000}
+    versus: laplace
+    versus_at: {system.features.item_prior: 10}
+    expect: lower
+  - say: A fitted prior gains too, with nothing to tune
+    metric: clicks_per_user
+    days: [10, 30]
+    arm: bayesian
+    expect: higher
+  - say: The gain rests on items differing
+    metric: clicks_per_user
+    days: [10, 30]
+    arm: bayesian
+    minus: {arm: alike_bayesian, versus: alike_none}
+    expect: higher
 
 charts:
   - kind: dose

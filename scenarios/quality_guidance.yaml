@@ -27,6 +27,35 @@ arms:
   alike_unguided: {like: unguided, world.users.sensitivity_spread: 0}
   alike_guided: {like: guided, world.users.sensitivity_spread: 0}
 
+claims:
+  - say: Guided and unguided give premium items the same traffic
+    metric: premium_share
+    arm: guided
+    versus: unguided
+    expect: same
+    within: 5%
+  - say: Unguided, the extra traffic costs conversion
+    metric: conversion
+    arm: unguided
+    expect: lower
+  - say: It hardly moves next-day return
+    metric: next_day_return
+    arm: unguided
+    expect: same
+    within: 1%
+  - say: Guidance does no harm to conversion
+    metric: conversion
+    arm: guided
+    versus: unguided
+    expect: not_lower
+    within: 2%
+  - say: Where users are alike, guidance makes no difference
+    metric: conversion
+    arm: alike_guided
+    versus: alike_unguided
+    expect: same
+    within: 3%
+
 charts:
   - kind: bars
     title: What the extra premium traffic costs

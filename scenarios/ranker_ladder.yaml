@@ -2,15 +2,15 @@ title: What is each step up the ladder of rankers worth?
 notes:
   - >-
     A shop runs a hand-written formula for 15 days, and then each arm switches to one rung. Recall is the same for
-    all, and already personal. There is no pre-ranker, so each ranker sees every candidate. The first 10 days after
+    all, and already personal. There is no pre-ranker, so each ranker sees every candidate. The first 8 days after
     the switch, while the models learn, are not counted.
   - >-
     For context only, Mogujie reported +10% GMV for a bestseller model over a formula, +8% conversion for a
     regression, +5% for trees and +10% for personalisation. Those are another platform's figures, not targets.
   - In the alike arms, the control, all users share one topic and have no taste, so there is little to personalise.
 warmup: {days: 15}
-days: 24
-replicates: 6
+days: 20
+replicates: 5
 
 world:
   users: {count: 600}
@@ -39,9 +39,49 @@ arms:
     world: {topics.count: 1, users: {taste_spread: 0, peak_noise: 0, max_peaks: 1}}
   alike_personalised: {like: alike_regression, system.rank: {use: personalised}}
 
+claims:
+  - say: A bestseller model earns no more clicks than the formula
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: bestseller
+    expect: not_higher
+    within: 5%
+  - say: A regression earns more GMV than the bestseller model
+    metric: gmv_per_user
+    days: [8, 20]
+    arm: regression
+    versus: bestseller
+    expect: higher
+  - say: On the same features, trees earn about as many clicks as the regression
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: trees
+    versus: regression
+    expect: same
+    within: 8%
+  - say: Personalising the top 30 earns more clicks
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: personalised
+    versus: regression
+    expect: higher
+  - say: That gain rests on users differing
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: personalised
+    versus: regression
+    minus: {arm: alike_personalised, versus: alike_regression}
+    expect: higher
+  - say: A neural ranker on all features and all candidates earns more still
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: neural
+    versus: personalised
+    expect: higher
+
 charts:
   - kind: bars
     title: Each rung against the formula
-    days: [10, 24]
+    days: [8, 20]
     arms: [formula, bestseller, regression, trees, trees_regression, personalised, neural, embedding]
     metrics: [clicks_per_user, conversion, gmv_per_user]

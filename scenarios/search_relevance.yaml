@@ -6,7 +6,7 @@ notes:
     regression with the query's match as a feature. PRECTR follows, whole and with each part left out in turn.
   - In the careless arms, the control, users do not mind irrelevance.
 days: 20
-replicates: 6
+replicates: 8
 measure: [ranker]
 
 world:
@@ -34,6 +34,60 @@ arms:
   no_tau: {like: prectr, system.rank.personal: false}
   careless_ctr_alone: {world.search.penalty: 0}
   careless_prectr: {like: prectr, world.search.penalty: 0}
+
+claims:
+  - say: PRECTR earns more clicks than CTR alone
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: prectr
+    expect: higher
+  - say: That gain rests on users minding irrelevance
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: prectr
+    minus: {arm: careless_prectr, versus: careless_ctr_alone}
+    expect: higher
+  - say: It earns about as many clicks as relevance as a plain feature
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: prectr
+    versus: feature
+    expect: same
+    within: 4%
+  - say: But it shows fewer irrelevant items
+    metric: irrelevant_share
+    days: [8, 20]
+    arm: prectr
+    versus: feature
+    expect: lower
+  - say: Leaving out the fusion costs next to no clicks
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: no_fusion
+    versus: prectr
+    expect: not_lower
+    within: 3%
+  - say: Leaving out the first stage costs next to no clicks
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: no_pretraining
+    versus: prectr
+    expect: not_lower
+    within: 3%
+  - say: Leaving out the listwise loss costs next to no clicks
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: no_listwise
+    versus: prectr
+    expect: not_lower
+    within: 3%
+  - say: Leaving out τ costs next to no clicks
+    metric: clicks_per_user
+    days: [8, 20]
+    arm: no_tau
+    versus: prectr
+    expect: not_lower
+    within: 3%
 
 charts:
   - kind: bars

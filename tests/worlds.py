@@ -91,9 +91,7 @@ def _stage(role, **settings):
     return st.fixed_dictionaries({"use": uses, **settings})
 
 
-_wheres = st.sampled_from(
-    [{}, {}, {"format": "long"}, {"topics": [0, 2]}, {"topics": [150]}, {"age_days": [0, 3]}]
-)
+_wheres = st.sampled_from([{}, {}, {"format": "long"}, {"topics": [0]}, {"topics": []}, {"premium": True}])
 
 
 def _with_what_it_needs(scenario):

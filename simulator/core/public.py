@@ -96,6 +96,9 @@ class ItemFilter(Settings):
     premium: bool | None = setting(None, "Only items with, or only those without, the premium flag.")
     age_days: DaySpan | None = setting(None, "Days since the item arrived.")
 
+    def named_topics(self) -> tuple[int, ...]:
+        return *(self.topics or ()), *(self.not_topics or ())
+
     def items(self, catalogue: Catalogue, day: int) -> Bools:
         chosen = catalogue.live.copy()
         if self.format is not None:
@@ -118,6 +121,9 @@ class ItemAndUserFilter(ItemFilter):
     user_tags: tuple[NonNegativeInt, ...] | None = setting(
         None, "Only users tagged with one of these topics."
     )
+
+    def named_topics(self) -> tuple[int, ...]:
+        return *super().named_topics(), *(self.user_tags or ())
 
     def users(self, users: Ints, audience: Audience, day: int) -> Bools:
         chosen = np.ones(len(users), np.bool_)

@@ -12,8 +12,8 @@ from simulator.recommender.roles import Ranker, serving
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.view import Batch
 
-_RESCORED = 4
-"""Requests of a batch whose candidates are scored again at every position."""
+_RESCORED, _RESCORED_TOP = 4, 100
+"""So many requests of a batch, and so many of their best candidates, are scored again at every position."""
 
 
 def audit(
@@ -51,7 +51,7 @@ def _rescored(
     """Under each way to score, values by request, serving position and candidate."""
     size = batch.slate_size
     rows = np.repeat(np.arange(min(_RESCORED, len(ranked)), dtype=np.int32), size)
-    items, again = ranked[rows], batch.subset(rows)
+    items, again = ranked[rows, :_RESCORED_TOP].copy(), batch.subset(rows)
     positions = np.repeat((np.arange(len(rows), dtype=np.int32) % size)[:, None], items.shape[1], axis=1)
     features = again.features(items)
     chances = ranker.chances(model, items, features, again, positions)

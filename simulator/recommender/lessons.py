@@ -31,11 +31,25 @@ def examples_of(log: Log, lesson: Lesson, view: View) -> list[Examples]:
 
 
 def shuffled(parts: list[Examples], view: View) -> Examples:
-    """Those of the latest shape in one batch. A launch may have changed the slate's size or the features."""
-    alike = [part for part in parts if part.features.shape[1:] == parts[-1].features.shape[1:]]
-    joined = [np.concatenate(columns) for columns in zip(*alike, strict=True)]
+    """All in one batch. A launch may have changed the slate's size or the features, so they are padded."""
+    size, width = np.max([part.features.shape[1:] for part in parts], axis=0)
+    joined = [
+        np.concatenate(columns)
+        for columns in zip(*(_padded(part, size, width) for part in parts), strict=True)
+    ]
     order = np.argsort(view.draws.keys("training order", np.arange(len(joined[0])), view.tick))
     return Examples(*joined).rows(order)
+
+
+def _padded(part: Examples, size: int, width: int) -> Examples:
+    if part.features.shape[1:] == (size, width):
+        return part
+    slots = (0, 0), (0, size - part.items.shape[1])
+    return part._replace(
+        items=np.pad(part.items, slots, constant_values=EMPTY),
+        features=np.pad(part.features, (*slots, (0, width - part.features.shape[2]))),
+        labels=np.pad(part.labels, slots),
+    )
 
 
 def _read(entry: Page | Credit, lesson: Lesson) -> Iterator[Examples]:

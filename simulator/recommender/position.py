@@ -57,13 +57,15 @@ class PositionSettings(Settings):
     curve: Curve = setting("free", "f is a value for each position, c + exp(a·p + b), or that without c.")
     serve_at: int = setting(1, "n: candidates are scored as if they stood here, from 1.", ge=1, le=MAX_SLATE)
     penalty: float = setting(0.0, "Adds this times f² / 2 to the loss of each exposure.", ge=0, le=100)
-    propensities: Annotated[tuple[Share, ...], Field(min_length=1, max_length=MAX_SLATE)] | None = setting(
+    propensities: (
+        Annotated[tuple[Annotated[Share, Field(gt=0)], ...], Field(min_length=1, max_length=MAX_SLATE)] | None
+    ) = setting(
         None,
         "For `ipw`, by position; the last holds for the rest. Default: CTR by position against the first, "
         "on random traffic if there is any, or else as logged.",
     )
     least_propensity: float = setting(
-        0.2, "For `ipw`: lower ones are raised to this, to tame the noise.", gt=0, le=1
+        0.2, "For `ipw`: lower estimates are raised to this, to tame the noise.", gt=0, le=1
     )
 
     @model_validator(mode="after")
@@ -95,7 +97,7 @@ class PositionSettings(Settings):
             state.propensities[:] = given
         elif self.treatment == "ipw":
             _estimate_propensities(state, pages)
-        state.propensities[:] = state.propensities.clip(self.least_propensity, 1)
+            state.propensities[:] = state.propensities.clip(self.least_propensity, 1)
 
     def chances(self, state: Positions, odds: Floats, positions: Ints) -> Floats:
         """The chance of a click on each item at the position given for it. -inf stays."""

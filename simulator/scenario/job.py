@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from simulator.core.settings import Settings, refusal
 from simulator.metrics.segments import Segment
+from simulator.recommender.roles import Source
 from simulator.recommender.settings import SystemSettings
 from simulator.world.settings import WorldSettings
 
@@ -20,6 +21,13 @@ class Setup(Settings):
     @model_validator(mode="after")
     def _check_needs(self) -> Self:
         for path, stage in self.system.stages().items():
+            if isinstance(stage, Source):
+                for topic in stage.where.named_topics():
+                    if topic >= self.world.topics.count:
+                        last = self.world.topics.count - 1
+                        raise refusal(
+                            "system", f"{path} names topic {topic}, but topics run from 0 to {last}"
+                        )
             for mechanism in sorted(stage.needs()) if stage.enabled else ():
                 if not getattr(self.world, mechanism).enabled:
                     raise refusal("system", f"{path} ({stage.use}) needs `world.{mechanism}.enabled: true`")

@@ -104,7 +104,7 @@ def test_a_segment_changes_no_other_number(scenario):
     pd.testing.assert_frame_equal(split[split.segment == "all"].reset_index(drop=True), metrics(scenario))
 
 
-@pytest.mark.parametrize("channels", [only("two_tower", where={"topics": [150]}), only("hot", enabled=False)])
+@pytest.mark.parametrize("channels", [only("two_tower", where={"topics": []}), only("hot", enabled=False)])
 def test_with_nothing_found_slates_are_empty_and_all_regret_is_recalls(channels):
     table = metrics(channels)
     assert rate(table, "requests") > 0 == rate(table, "exposures")

@@ -168,6 +168,9 @@ def test_guaranteed_delivery_stops_at_its_daily_count():
         ({"pin": {"use": "pinned", "positions": [11]}}, "position 11 of a slate of 10"),
         ({"hot": {"use": "pinned"}}, "a channel's name too"),
         ({"a": {"use": "random_traffic"}, "b": {"use": "random_traffic"}}, "only one"),
+        ({"f": {"use": "exposure_floor", "where": {"age_days": [0, 3]}}}, "through `within_days`"),
+        ({"r": {"use": "random_traffic", "alone": True, "weight": 0}}, "nothing to learn from"),
+        ({"r": {"use": "random_traffic", "where": {"topics": [20]}}}, "topics run from 0 to 19"),
     ],
 )
 def test_placements_that_cannot_work_are_refused(placements, message):

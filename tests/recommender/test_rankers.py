@@ -13,6 +13,7 @@ from worlds import FIXED_POPULATION, batch_for, job, metrics, rate, watch
 import simulator.engine
 from simulator.core.batches import Feedback, Sales
 from simulator.core.errors import InputError
+from simulator.core.registry import COMPONENTS
 from simulator.engine.simulation import Simulation
 from simulator.recommender.blocks.layout import NAMES
 from simulator.recommender.features import fitted_prior
@@ -229,11 +230,11 @@ def test_personalisation_reorders_the_top_n_and_nothing_else():
 )
 def test_a_target_gets_more_of_what_it_names(target, metric):
     clicks, aimed = (
-        metrics(SHOP | {"system.rank": {"use": "logistic", "target": each}}, users=1200, items=600, days=14)
+        metrics(SHOP | {"system.rank": {"use": "logistic", "target": each}}, users=1500, items=600, days=20)
         for each in ("clicks", target)
     )
-    assert rate(aimed, metric, (7, 14)) > 1.05 * rate(clicks, metric, (7, 14))
-    assert rate(aimed, "clicks_per_request", (7, 14)) < rate(clicks, "clicks_per_request", (7, 14))
+    assert rate(aimed, metric, (10, 20)) > 1.05 * rate(clicks, metric, (10, 20))
+    assert rate(aimed, "clicks_per_request", (10, 20)) < rate(clicks, "clicks_per_request", (10, 20))
 
 
 @pytest.mark.parametrize("guided", [False, True])
@@ -298,3 +299,45 @@ def test_a_scenario_without_search_or_sales_carries_none_of_them():
 def test_what_cannot_work_is_refused(changes, message):
     with pytest.raises(InputError, match=message):
         job(changes)
+
+
+def test_a_premium_boost_holds_its_share_against_the_days_before_launch():
+    launch = {
+        "arms.a.timeline": {8: {"system.objective.enabled": True}},
+        "system.rerank": None,
+        "system.prerank": None,
+    }
+    changes = SHOP | launch | {"system.objective": {"use": "premium_boost", "enabled": False}}
+    table = metrics(changes, users=400, items=800, days=14)
+    assert rate(table, "premium_share", (8, 14)) / rate(table, "premium_share", (2, 8)) == pytest.approx(
+        1.4, abs=0.1
+    )
+
+
+def test_a_change_of_slate_size_or_features_loses_no_training_example():
+    change = {"system.slate_size": 4, "system.objective.use": "gmv"}
+    simulation, pages = watch(
+        job(SHOP | STILL | {"system.training.every_days": 9, "arms.a.timeline": {2: change}})
+    )
+    [examples] = examples_of(simulation.recommender.log, "watch_time", simulation.recommender.view(11))
+    assert (examples.items >= 0).sum() == sum(
+        (p.served.slates >= 0).sum() + p.feedback.clicks.sum() for p in pages
+    )
+
+
+@pytest.mark.parametrize("use", COMPONENTS["ranker"])
+def test_a_rankers_scores_are_positive_so_that_objectives_can_multiply_them(use):
+    recommender, batch = batch_for(SHOP | SEARCH | {"system.rank.use": use}, users=200, days=4)
+    learner, items = recommender.learners["rank"], recommender.serve(batch.requests).served.ranked
+    scores = learner.stage.score(
+        learner.stage.prepare(learner.learning, batch.view), items, batch.features(items), batch
+    )
+    assert (scores[items >= 0] > 0).all() and np.isneginf(scores[items < 0]).all()
+
+
+def test_the_order_of_feature_groups_does_not_restart_a_model():
+    a, b = (
+        COMPONENTS["ranker"]["logistic"](features=groups)
+        for groups in (["user", "item"], ["item", "user", "item"])
+    )
+    assert a.shape() == b.shape()

@@ -4,11 +4,11 @@ from abc import abstractmethod
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from simulator.core.arrays import Floats, Ints
 from simulator.core.settings import refusal, setting
-from simulator.recommender.blocks.layout import Group, names_in
+from simulator.recommender.blocks.layout import GROUPS, Group, names_in
 from simulator.recommender.lessons import Lesson, examples_of
 from simulator.recommender.log import Examples, Log
 from simulator.recommender.losses import Loss, LossName
@@ -21,6 +21,14 @@ class ChoosesFeatures(Stage):
     features: tuple[Group, ...] = setting(
         ("item", "shop", "user", "history"), "The groups of features that it reads.", min_length=1
     )
+
+    @field_validator("features")
+    @classmethod
+    def _in_one_order(cls, groups: tuple[Group, ...]) -> tuple[Group, ...]:
+        return tuple(group for group in GROUPS if group in groups)
+
+    def needs(self) -> set[str]:
+        return super().needs() | ({"search"} if "search" in self.features else set())
 
     def reads(self) -> tuple[str, ...]:
         return names_in(self.features)
@@ -88,3 +96,8 @@ class ModelRanker(Gradient, Ranker):
 def expected_amount(chances: Floats) -> Floats:
     """The odds, which is what a lesson in amounts teaches. -inf stays."""
     return np.asarray(chances / np.clip(1 - chances, 1e-6, 1))
+
+
+def as_score(log_scores: Floats) -> Floats:
+    """Objectives multiply scores, so these must be positive. -inf stays."""
+    return np.where(log_scores == -np.inf, log_scores, np.exp(log_scores.clip(-80, 80)))

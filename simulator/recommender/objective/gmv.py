@@ -10,6 +10,7 @@ from simulator.recommender.lessons import examples_of
 from simulator.recommender.log import Log
 from simulator.recommender.losses import Loss
 from simulator.recommender.models.linear import Linear
+from simulator.recommender.models.ranking import as_score
 from simulator.recommender.position import PositionSettings
 from simulator.recommender.roles import Gradient, Objective
 from simulator.recommender.view import Batch, View
@@ -18,7 +19,7 @@ _TERMS = ("served_log_ctr", "served_log_cvr", "item_log_price")
 _COLUMNS = [NAMES.index(name) for name in _TERMS]
 _OF_CONVERSION = names_in(["item", "shop", "user"])
 _NO_POSITION, _BY_POSITION = PositionSettings(treatment="ignore"), PositionSettings()
-_BLEND_STEP = 0.1
+_BLEND_STEP = 0.3
 _TYPICAL = -2.0
 """The logs are centred on this, or the blend would trade its weights against its intercept."""
 
@@ -32,6 +33,7 @@ class GmvModels(NamedTuple):
 class Gmv(Gradient, Objective):
     """Orders by a·log CTR + b·log CVR + c·log price. A regression on clicks gives CVR as sales arrive."""
 
+    learning_rate: float = setting(0.1, "Adagrad's step size.", gt=0, le=10)
     ctr: float = setting(1.0, "a.", ge=0, le=10)
     cvr: float = setting(1.0, "b.", ge=0, le=10)
     price: float = setting(1.0, "c.", ge=-10, le=10)
@@ -44,7 +46,7 @@ class Gmv(Gradient, Objective):
         return {"commerce"}
 
     def shape(self) -> object:
-        return self.learned
+        return (self.ctr, self.cvr, self.price) if self.learned else None
 
     def blank(self, view: View) -> GmvModels:
         blend = Linear.blank(mask_of(_TERMS), _BY_POSITION, ids=False)
@@ -82,5 +84,5 @@ class Gmv(Gradient, Objective):
         return np.where(
             items == EMPTY,
             scores,
-            np.exp(np.einsum("rct,t->rc", features[..., _COLUMNS], weights).clip(-80, 80)),
+            as_score(np.einsum("rct,t->rc", features[..., _COLUMNS], weights)),
         )

@@ -1,11 +1,12 @@
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from simulator.core.arrays import EMPTY, Floats, Ints, Longs, floats, ints, single
 from simulator.core.jit import helper, kernel
 from simulator.core.registry import component
-from simulator.core.settings import Share, setting
+from simulator.core.settings import Share, refusal, setting
 from simulator.recommender.draft import Draft, insert
 from simulator.recommender.recall.lists import mark
 from simulator.recommender.roles import Placement, Positions, Turn
@@ -53,6 +54,12 @@ class ExposureFloor(Placement):
         True, "Spreads them over all days but the last, so that the funnel can deliver some. Off: at once."
     )
     seek_fans: bool = setting(False, "For the first half of its time, an item goes only to likely fans.")
+
+    @model_validator(mode="after")
+    def _check_ages(self) -> Self:
+        if self.where.age_days:
+            raise refusal("where", "a floor picks items by age through `within_days` and `include_live`")
+        return self
 
     def turn(self) -> Turn:
         return Turn.FLOORS

@@ -1,10 +1,13 @@
+from typing import Self
+
 import numpy as np
+from pydantic import model_validator
 
 from simulator.core.arrays import EMPTY, Ints, slots_of
 from simulator.core.batches import Candidates
 from simulator.core.draws import uniform_pairs
 from simulator.core.registry import component
-from simulator.core.settings import Share, setting
+from simulator.core.settings import Share, refusal, setting
 from simulator.recommender.draft import Draft, fill_free_slots
 from simulator.recommender.recall.lists import top_up
 from simulator.recommender.roles import Placement, Turn
@@ -20,6 +23,12 @@ class RandomTraffic(Placement):
         1.0, "Weight of its log in training. 0 keeps it out of the items' statistics too.", ge=0, le=100
     )
     alone: bool = setting(False, "Models and the items' statistics learn from nothing else.")
+
+    @model_validator(mode="after")
+    def _check_lessons(self) -> Self:
+        if self.alone and self.enabled and self.share * self.weight == 0:
+            raise refusal("alone", "with a share or a weight of 0, this leaves nothing to learn from")
+        return self
 
     def turn(self) -> Turn:
         return Turn.BYPASS

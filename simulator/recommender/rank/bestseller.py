@@ -7,11 +7,13 @@ from simulator.recommender.blocks.layout import mask_of, names_in
 from simulator.recommender.log import Examples, Log
 from simulator.recommender.losses import Loss
 from simulator.recommender.models.linear import Linear
+from simulator.recommender.models.ranking import as_score
 from simulator.recommender.position import PositionSettings
 from simulator.recommender.roles import Gradient, Ranker
 from simulator.recommender.view import Batch, View
 
 _NO_POSITION = PositionSettings(treatment="ignore")
+_SOFTENING = 4
 _GIVEAWAYS = ("item_log_sales", "item_log_exposures", "item_evidence")
 """The classes are defined by these, so a model that read them would learn only its own labels."""
 
@@ -57,5 +59,7 @@ class Bestseller(Gradient, Ranker):
             state.fit(examples, Loss.named("pointwise", _NO_POSITION, self.learning_rate))
 
     def score(self, model: Linear, items: Ints, features: Floats, batch: Batch) -> Floats:
-        # Its classes lie far apart, so its chances would crowd at 0 and 1.
-        return batch.with_optimism(items, model.log_odds(batch.requests.users, items, features))
+        # Odds, as its chances would crowd at 1; and softened, as its classes lie far apart.
+        return as_score(
+            batch.with_optimism(items, model.log_odds(batch.requests.users, items, features) / _SOFTENING)
+        )

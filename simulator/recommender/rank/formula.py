@@ -5,7 +5,8 @@ from simulator.core.arrays import EMPTY, Floats, Ints
 from simulator.core.errors import unknown_name
 from simulator.core.registry import component
 from simulator.core.settings import refusal, setting
-from simulator.recommender.blocks.layout import NAMES
+from simulator.recommender.blocks.layout import GROUPS, NAMES, names_in
+from simulator.recommender.models.ranking import as_score
 from simulator.recommender.roles import Ranker
 from simulator.recommender.view import Batch
 
@@ -16,16 +17,16 @@ class Formula(Ranker):
 
     weights: dict[str, float] = setting(
         {"item_lift": 1.0, "item_conversion_lift": 0.5, "item_log_sales": 0.1, "item_freshness": 0.3},
-        "The weight of each feature, by name.",
+        "The weight of each feature, by name. They merge over these; 0 drops one.",
     )
 
     @field_validator("weights")
     @classmethod
     def _check_features(cls, weights: dict[str, float]) -> dict[str, float]:
         for name in weights:
-            if name not in NAMES:
-                raise refusal(name, unknown_name("feature", name, NAMES))
-        return weights
+            if name not in (known := names_in(GROUPS)):
+                raise refusal(name, unknown_name("feature", name, known))
+        return cls.model_fields["weights"].default | weights  # type: ignore[no-any-return]
 
     def reads(self) -> tuple[str, ...]:
         return tuple(self.weights)
@@ -34,7 +35,7 @@ class Formula(Ranker):
         return False
 
     def score(self, model: None, items: Ints, features: Floats, batch: Batch) -> Floats:
-        total = np.zeros(items.shape, np.float32)
+        total = np.where(items == EMPTY, -np.inf, np.zeros(items.shape, np.float32))
         for name, weight in self.weights.items():
             total += weight * features[..., NAMES.index(name)]
-        return np.where(items == EMPTY, -np.inf, np.exp(batch.with_optimism(items, total).clip(-80, 80)))
+        return as_score(batch.with_optimism(items, total))

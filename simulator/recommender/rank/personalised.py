@@ -1,12 +1,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import SerializeAsAny
+from pydantic import SerializeAsAny, field_validator
 
 from simulator.core.arrays import EMPTY, Floats, Ints
 from simulator.core.batches import MAX_QUOTA, Candidates
 from simulator.core.registry import component
-from simulator.core.settings import setting
+from simulator.core.settings import refusal, setting
 from simulator.core.topk import best_first
 from simulator.recommender.log import Log
 from simulator.recommender.models.linear import Linear
@@ -30,9 +30,17 @@ class Personalised(Learning, Ranker):
     """
 
     base: SerializeAsAny[Ranker] = setting(
-        LogisticRegression(features=("item", "shop", "user")), "The ranker that goes first."
+        LogisticRegression(features=("item", "shop", "user")),
+        "The ranker that goes first. The default reads `features: [item, shop, user]`; one given replaces it.",
     )
     top: int = setting(30, "N: its best so many are reordered.", ge=1, le=MAX_QUOTA)
+
+    @field_validator("base")
+    @classmethod
+    def _check_base(cls, base: Ranker) -> Ranker:
+        if not base.enabled:
+            raise refusal("enabled", "the base cannot be off, as its order picks the top")
+        return base
 
     def reads(self) -> tuple[str, ...]:
         return *self.base.reads(), *_PERSONAL.reads()

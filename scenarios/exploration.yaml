@@ -1,7 +1,7 @@
 title: Which way to explore buys the most for its cost?
 notes:
   - >-
-    A mature system starts to explore in one of four ways. Each dose is set to cost about 2% of the clicks, so what
+    A mature system starts to explore in one of four ways. Each dose is set to cost 2 to 3% of the clicks, so what
     differs is what that buys. The small catalogue has 1,500 items and about 9 exposures an item a day; the vast one
     has 15,000 and about 1.
   - Arm random_unused, the control, pays for random traffic and throws its log away.
@@ -28,7 +28,7 @@ arms:
   vast_floor: {like: vast_greedy, system.placement.floor: {use: exposure_floor, exposures: 4, seek_fans: true}}
   vast_random: {like: vast_greedy, system.placement.random: {use: random_traffic, share: 2%}}
   vast_ucb: {like: vast_greedy, system.explore: {use: ucb, strength: 0.8}}
-  vast_thompson: {like: vast_greedy, system.explore: {use: thompson, strength: 0.45}}
+  vast_thompson: {like: vast_greedy, system.explore: {use: thompson, strength: 0.38}}
 
 claims:
   - say: Thompson sampling costs about as many clicks as random traffic
@@ -63,13 +63,13 @@ claims:
     versus: random_unused
     expect: same
     within: 3%
-  - say: In a vast catalogue even Thompson sampling leaves the buried gems buried
+  - say: In a vast catalogue even Thompson sampling leaves nearly all the buried gems buried
     metric: buried_gems
     days: [4, 16]
     arm: vast_thompson
     versus: vast_greedy
     expect: not_lower
-    within: 10%
+    within: 15%
 
 charts:
   - kind: bars

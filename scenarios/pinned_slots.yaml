@@ -32,13 +32,7 @@ claims:
     metric: clicks_per_user
     arm: pins_last
     expect: lower
-  - say: With the pins first, DPP shows less of the campaign's topic around them
-    metric: exposures
-    segment: its_topic
-    arm: pins_first
-    versus: pins_last
-    expect: lower
-  - say: But the order makes next to no difference to clicks
+  - say: With DPP, the order makes next to no difference to clicks
     metric: clicks_per_user
     arm: pins_first
     versus: pins_last
@@ -50,6 +44,17 @@ claims:
     versus: tireless_last
     expect: same
     within: 3%
+  - say: With rules, putting the pins first leaves less of the campaign's topic around them
+    metric: exposures
+    segment: its_topic
+    arm: rules_first
+    versus: rules_last
+    expect: lower
+  - say: That makes the slate more varied
+    metric: slate_diversity
+    arm: rules_first
+    versus: rules_last
+    expect: higher
 
 charts:
   - kind: bars

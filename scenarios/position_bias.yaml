@@ -88,6 +88,7 @@ claims:
 
 charts:
   - kind: bars
+    title: Each treatment against ignoring position
     days: [10, 24]
     at: {system.placement.random.share: 0%}
     arms: [ignore, feature, penalised, multiplied, with_c, without_c, added, ipw, trees]

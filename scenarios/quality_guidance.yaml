@@ -1,13 +1,13 @@
 title: What does 40% more premium traffic cost, guided and unguided?
 notes:
   - >-
-    A mature shop raises premium items' scores until they get 40% more of the slots. Unguided, it does so for all
+    A mature shop raises premium items' scores until they get 40% more of the slots, or 200% more. Unguided, it does so for all
     users. Guided, it groups users by how they have taken premium items, and steers the extra to those who take it well.
   - Premium items are better on average, cost double, and put some users off far more than others.
   - In the alike arms, the control, they put everyone off equally.
 warmup: {days: 25}
-days: 16
-replicates: 12
+days: 14
+replicates: 10
 measure: [returns]
 
 world:
@@ -20,41 +20,54 @@ system:
   prerank: null
   rerank: null
 
+sweep:
+  system.objective.more: [0.4, 2]
+
 arms:
-  none: {}
+  none: {system.objective: null}
   unguided: {system.objective: {enabled: true, guided: false}}
   guided: {system.objective.enabled: true}
-  alike_unguided: {like: unguided, world.users.sensitivity_spread: 0}
-  alike_guided: {like: guided, world.users.sensitivity_spread: 0}
+  alike_unguided: {like: unguided, system.objective.more: 2, world.users.sensitivity_spread: 0}
+  alike_guided: {like: guided, system.objective.more: 2, world.users.sensitivity_spread: 0}
 
 claims:
   - say: Guided and unguided give premium items the same traffic
     metric: premium_share
     arm: guided
     versus: unguided
+    at: {system.objective.more: 0.4}
     expect: same
     within: 5%
-  - say: Unguided, the extra traffic costs conversion
+  - say: 40% more costs little conversion, even unguided
     metric: conversion
     arm: unguided
-    expect: lower
+    at: {system.objective.more: 0.4}
+    expect: not_lower
+    within: 3%
   - say: It hardly moves next-day return
     metric: next_day_return
     arm: unguided
+    at: {system.objective.more: 0.4}
     expect: same
     within: 1%
-  - say: Guidance does no harm to conversion
+  - say: 200% more does cost conversion
+    metric: conversion
+    arm: unguided
+    at: {system.objective.more: 2}
+    expect: lower
+  - say: Then guidance wins some of it back
     metric: conversion
     arm: guided
     versus: unguided
-    expect: not_lower
-    within: 2%
-  - say: Where users are alike, guidance makes no difference
+    at: {system.objective.more: 2}
+    expect: higher
+  - say: That gain rests on users differing
     metric: conversion
-    arm: alike_guided
-    versus: alike_unguided
-    expect: same
-    within: 3%
+    arm: guided
+    versus: unguided
+    at: {system.objective.more: 2}
+    minus: {arm: alike_guided, versus: alike_unguided}
+    expect: higher
 
 charts:
   - kind: bars

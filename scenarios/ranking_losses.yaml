@@ -53,6 +53,7 @@ claims:
 
 charts:
   - kind: bars
+    title: Each loss against the pointwise one
     arms: [pointwise, pairwise, listwise]
     days: [10, 24]
     metrics: [clicks_per_user, regret_rank, ranker_gauc, ranker_calibration]

@@ -48,4 +48,4 @@ claims:
     within: 1%
 
 charts:
-  - {kind: bars, metrics: [clicks_per_user, regret_recall, exposure_gini]}
+  - {kind: bars, title: Each merge against priority, metrics: [clicks_per_user, regret_recall, exposure_gini]}

@@ -58,4 +58,5 @@ charts:
     arms: [random_log, own_log]
     metrics: [unpredictability, exposure_gini, buried_gems, homogenisation]
   - kind: daily
+    title: The loop, day by day
     metrics: [exposure_gini, buried_gems, quality_correlation, clicks_per_user, interest_breadth, homogenisation]

@@ -70,6 +70,7 @@ def test_the_stored_scenario_gives_the_same_numbers(run, tmp_path):
 def test_every_metric_that_a_claim_may_name_is_measured(run):
     measured = {metric for arm, _, metric in run.measured if arm == "b"}
     named = {name for name in metrics_of(load_scenario(STUDY).timelines["b"]) if not describe(name).measure}
+    named = {name for name in named if not describe(name).mechanism}
     assert measured == named - {"unpredictability", "floor_shortfall", "floor_met"}
 
 

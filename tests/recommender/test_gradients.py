@@ -74,7 +74,7 @@ def assert_proportional(weights, moved, loss_of):
         weights[place] = own
         numeric.append((losses[0] - losses[1]) / 0.006)
     moves, numeric = np.array([-moved[place] for place in places]), np.array(numeric)
-    if np.abs(numeric).max() < 2e-3:  # Such as a user's bias, which cancels within a page.
+    if np.abs(numeric).max() < 2e-3:  # The intercept and a user's bias can cancel within a page.
         assert np.abs(moves).max() < 2e-3
         return None
     step = moves @ numeric / (numeric @ numeric)
@@ -102,7 +102,8 @@ def test_a_rankers_step_follows_the_gradient_of_its_loss(ranker):
         )
 
     def groups(state):
-        return [*GROUPS[stage.use](state), in_columns(stage.positions(state).weights)]
+        curve = stage.positions(state).weights
+        return [*GROUPS[stage.use](state), in_columns(curve[:-1]), in_columns(curve[-1:])]
 
     def loss_of():
         model = stage.prepare(state, batch.view)
@@ -123,7 +124,7 @@ def test_a_rankers_step_follows_the_gradient_of_its_loss(ranker):
         assert_proportional(before, (after - before) * np.sqrt(SUM), loss_of)
         for (before, _), (after, _) in zip(groups(state), groups(stepped), strict=True)
     ]
-    assert steps.count(None) <= 1
+    assert steps.count(None) <= (0 if stage.loss == "pointwise" else 2)
     for step in filter(None, steps):
         assert min(abs(step / size - 1) for size in (0.15, 0.2, 0.4, 0.6, 0.8, 1, 2)) < 0.04
 

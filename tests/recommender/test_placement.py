@@ -72,17 +72,25 @@ def test_items_live_at_launch_are_owed_only_if_that_is_asked(include_live):
 
 
 def test_a_floors_poor_audience_is_not_held_against_its_items():
-    def mean_lift(adjusted):
-        changes = floor(exposures=60) | {"system.features.adjust_for_placement": adjusted}
-        view = watch(job(changes, users=800, items=600, days=5))[0].recommender.view(19)
-        return view.statistics.item_lift(view.feature_settings).mean()
+    def lift_of_the_neglected(adjusted):
+        changes = floor(exposures=80, within_days=3, enabled=False) | {"world.turnover.enabled": False}
+        changes["system.features.adjust_for_placement"] = adjusted
+        changes["arms.a.timeline"] = {6: {"system.placement.floor.enabled": True}}
+        simulation, pages = watch(job(changes, users=600, items=600, days=9))
+        placed = np.concatenate(
+            [page.served.slates[page.served.sources == FIRST_PLACEMENT] for page in pages]
+        )
+        view = simulation.recommender.view(35)
+        return view.statistics.item_lift(view.feature_settings)[
+            np.bincount(placed, minlength=600) > 50
+        ].mean()
 
-    assert mean_lift(False) < mean_lift(True) - 0.05
+    assert lift_of_the_neglected(False) < -0.3 and abs(lift_of_the_neglected(True)) < 0.15
 
 
 def test_seeking_fans_gets_more_clicks_from_the_same_floor():
     plain, seeking = (
-        metrics(floor(exposures=40, within_days=10, seek_fans=each), users=600, items=400, days=5)
+        metrics(floor(exposures=80, within_days=16, seek_fans=each), users=1000, items=2000, days=8)
         for each in (False, True)
     )
     assert rate(seeking, "channel_ctr.floor") > 1.3 * rate(plain, "channel_ctr.floor")

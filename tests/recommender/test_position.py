@@ -74,7 +74,7 @@ def test_the_logged_curve_falls_too_fast_and_without_c_the_learned_one_is_too_fl
         curves(treatment="multiplied", curve=c) for c in ("exponential", "exponential_without_c")
     )
     assert (with_c["logged"][1:] < with_c["true"][1:]).all()
-    assert with_c["learned"][-1] == pytest.approx(with_c["true"][-1], abs=0.04)
+    assert with_c["learned"] == pytest.approx(with_c["true"], abs=0.06)
     assert without["learned"][-1] >= 0.5 > 3 * without["true"][-1]
 
 

@@ -74,7 +74,7 @@ def test_a_ranker_recovers_a_planted_signal(ranker):
 
 @pytest.mark.parametrize(("use", "finds_it"), [("logistic", False), ("neural", True), ("trees", True)])
 def test_only_trees_and_the_network_find_an_interaction(use, finds_it):
-    found = planted({"use": use}, lambda x: 2 * np.maximum(x[..., 4], 0) * np.sign(x[..., 5]))
+    found = planted({"use": use}, lambda x: x[..., 4] * x[..., 5] + 0.4 * (x[..., 4] + x[..., 5]))
     assert (found > 0.75) == finds_it
 
 
@@ -228,12 +228,15 @@ def test_personalisation_reorders_the_top_n_and_nothing_else():
 @pytest.mark.parametrize(
     ("target", "metric"), [("watch_time", "watch_time_per_user"), ("gmv", "gmv_per_user")]
 )
-def test_a_target_gets_more_of_what_it_names(target, metric):
+def test_a_target_trades_clicks_for_what_it_names(target, metric):
     clicks, aimed = (
-        metrics(SHOP | {"system.rank": {"use": "logistic", "target": each}}, users=1500, items=600, days=20)
+        metrics(SHOP | {"system.rank": {"use": "logistic", "target": each}}, users=800, items=600, days=20)
         for each in ("clicks", target)
     )
-    assert rate(aimed, metric, (10, 20)) > 1.05 * rate(clicks, metric, (10, 20))
+    per_click = [
+        rate(each, metric, (10, 20)) / rate(each, "clicks_per_user", (10, 20)) for each in (aimed, clicks)
+    ]
+    assert per_click[0] > 1.2 * per_click[1]
     assert rate(aimed, "clicks_per_request", (10, 20)) < rate(clicks, "clicks_per_request", (10, 20))
 
 

@@ -87,7 +87,7 @@ def test_scale_and_quick(load):
 
 @pytest.mark.parametrize("name", shipped_scenarios())
 def test_shipped_scenarios_load_and_store(name, tmp_path):
-    scenario = load_scenario(name, ["system.prerank=null"], quick=True)
+    scenario = load_scenario(name, ["system.hide_clicked_days=7"], quick=True)
     write_study(scenario.study, tmp_path / "stored.yaml")
     again = load_scenario(tmp_path / "stored.yaml")
     assert again.study == scenario.study

@@ -60,6 +60,6 @@ class Bestseller(Gradient, Ranker):
 
     def score(self, model: Linear, items: Ints, features: Floats, batch: Batch) -> Floats:
         # Odds, as its chances would crowd at 1; and softened, as its classes lie far apart.
-        return as_score(
-            batch.with_optimism(items, model.log_odds(batch.requests.users, items, features) / _SOFTENING)
-        )
+        odds = model.log_odds(batch.requests.users, items, features)
+        odds /= _SOFTENING
+        return as_score(batch.with_optimism(items, odds))

@@ -31,7 +31,7 @@ class Personalised(Learning, Ranker):
 
     base: SerializeAsAny[Ranker] = setting(
         LogisticRegression(features=("item", "shop", "user")),
-        "The ranker that goes first. The default reads `features: [item, shop, user]`; one given replaces it.",
+        "The ranker that goes first. The default has `features: [item, shop, user]`; yours replaces it.",
     )
     top: int = setting(30, "N: its best so many are reordered.", ge=1, le=MAX_QUOTA)
 

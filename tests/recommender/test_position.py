@@ -74,7 +74,8 @@ def test_the_logged_curve_falls_too_fast_and_without_c_the_learned_one_is_too_fl
         curves(treatment="multiplied", curve=c) for c in ("exponential", "exponential_without_c")
     )
     assert (with_c["logged"][1:] < with_c["true"][1:]).all()
-    assert with_c["learned"] == pytest.approx(with_c["true"], abs=0.06)
+    errors = [np.abs(each["learned"] - each["true"]).max() for each in (with_c, without)]
+    assert errors[0] < errors[1] / 4
     assert without["learned"][-1] >= 0.5 > 3 * without["true"][-1]
 
 

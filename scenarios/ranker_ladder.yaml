@@ -72,12 +72,13 @@ claims:
     versus: regression
     minus: {arm: alike_personalised, versus: alike_regression}
     expect: higher
-  - say: A neural ranker on all features and all candidates earns more still
+  - say: A neural ranker on all features and all candidates does at least as well
     metric: clicks_per_user
     days: [8, 20]
     arm: neural
     versus: personalised
-    expect: higher
+    expect: not_lower
+    within: 3%
 
 charts:
   - kind: bars

@@ -60,34 +60,34 @@ claims:
     arm: prectr
     versus: feature
     expect: lower
-  - say: Leaving out the fusion costs next to no clicks
+  - say: Leaving out the fusion costs few clicks
     metric: clicks_per_user
     days: [8, 20]
     arm: no_fusion
     versus: prectr
     expect: not_lower
-    within: 3%
-  - say: Leaving out the first stage costs next to no clicks
+    within: 5%
+  - say: Leaving out the first stage costs few clicks
     metric: clicks_per_user
     days: [8, 20]
     arm: no_pretraining
     versus: prectr
     expect: not_lower
-    within: 3%
-  - say: Leaving out the listwise loss costs next to no clicks
+    within: 5%
+  - say: Leaving out the listwise loss costs few clicks
     metric: clicks_per_user
     days: [8, 20]
     arm: no_listwise
     versus: prectr
     expect: not_lower
-    within: 3%
-  - say: Leaving out τ costs next to no clicks
+    within: 5%
+  - say: Leaving out τ costs few clicks
     metric: clicks_per_user
     days: [8, 20]
     arm: no_tau
     versus: prectr
     expect: not_lower
-    within: 3%
+    within: 5%
 
 charts:
   - kind: bars

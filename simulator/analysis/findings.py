@@ -29,6 +29,8 @@ def control_clause(claim: Claim, effect: Effect, explained: Interval | None) -> 
         f"That gap is {_amount(claim, effect.value)}, and {_amount(claim, effect.baseline)} between "
         f"{claim.minus.arm} and {claim.minus.versus}, a difference of {_change(claim, effect, amounts=True)}"
     )
+    if explained and explained.low > 1:
+        return f"{clause}, so the control turns the gap around"
     if explained and explained.low > 0:
         share = f"{explained.mean:.0%} of the gap ({explained.low:.0%} to {explained.high:.0%})"
         return f"{clause}, so {share} vanishes in the control"

@@ -1,7 +1,5 @@
 """Says where a channel under test reaches too few slates to be the cause of anything."""
 
-import numpy as np
-
 from simulator.analysis.numbers import number
 from simulator.analysis.paired import mean_interval, window_values
 from simulator.results.run import Run
@@ -19,14 +17,9 @@ def thin_channels(run: Run) -> list[str]:
                 mean_interval(window_values(run, universe, f"{metric}.{channel}", days=tuple(days))).mean
                 for metric in ("pass_through", "pass_through_own")
             )
-            if np.less(own, TOO_FEW):
+            if shared < TOO_FEW:
                 sentences.append(
-                    f"In {universe}, only {number(own, percent=True)} of what was shown was found by "
-                    f"{channel} alone ({number(shared, percent=True)} with shared finds). "
-                    + (
-                        "No effect can be laid at its door."
-                        if shared < TOO_FEW
-                        else "It adds next to nothing that the other channels do not find."
-                    )
+                    f"In {universe}, {channel} found only {number(shared, percent=True)} of what was shown "
+                    f"({number(own, percent=True)} alone). No effect can be laid at its door."
                 )
     return sentences

@@ -22,7 +22,9 @@ def run():
 
 def test_the_page_says_when_a_channel_under_test_passes_too_little(run, tmp_path):
     [sentence] = thin_channels(run)
-    assert sentence.startswith("In tiny, only") and sentence.endswith("No effect can be laid at its door.")
+    assert sentence.startswith("In tiny, side found only") and sentence.endswith(
+        "No effect can be laid at its door."
+    )
     assert run.manifest["channels_under_test"]["large"] == {"side": [2, 3]}
     assert sentence in write_report(run, tmp_path).read_text(encoding="utf-8")
 

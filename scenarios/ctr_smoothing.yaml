@@ -43,7 +43,7 @@ claims:
     arm: laplace
     at: {system.features.item_prior: 10}
     expect: higher
-  - say: Far too much gives that back
+  - say: Far too much gives part of that back
     metric: clicks_per_user
     days: [10, 30]
     arm: laplace

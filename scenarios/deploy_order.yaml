@@ -5,7 +5,8 @@ notes:
     no leaning. Arm abc ships A, B, C and arm cba ships C, B, A. From day 30 both run the very same system.
   - >-
     The expectation: under A alone the fans of long video leave, so B launches to an audience that is gone
-    and looks like a failure. The table of launches shows what B's launch looked like in each arm.
+    and looks like a failure. The table of launches shows what B's launch did look like in each arm: read the
+    CTR of its items beside the change in clicks per user, as the two can tell opposite stories.
   - >-
     Any gap rests on how strongly users care about format, which is an assumption (world.users.taste_spread).
     The mild_taste arms cut it from 1 to 0.3. The no_churn arms let nobody leave.

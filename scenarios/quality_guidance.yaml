@@ -1,7 +1,8 @@
 title: What does 40% more premium traffic cost, guided and unguided?
 notes:
   - >-
-    A mature shop raises premium items' scores until they get 40% more of the slots, or 200% more. Unguided, it does so for all
+    A mature shop raises premium items' scores until they get 40% more of the slots, or 150% more. A channel of their own keeps enough
+    of them among the candidates. Unguided, it does so for all
     users. Guided, it groups users by how they have taken premium items, and steers the extra to those who take it well.
   - Premium items are better on average, cost double, and put some users off far more than others.
   - In the alike arms, the control, they put everyone off equally.
@@ -16,26 +17,30 @@ world:
   commerce: {enabled: true}
 
 system:
+  recall:
+    channels:
+      two_tower: {use: two_tower, quota: 70}
+      premium_tower: {use: two_tower, quota: 30, where: {premium: true}}
   objective: {use: premium_boost, enabled: false}
   prerank: null
   rerank: null
 
 sweep:
-  system.objective.more: [0.4, 2]
+  system.objective.more: [0.4, 1.5]
 
 arms:
   none: {system.objective: null}
   unguided: {system.objective: {enabled: true, guided: false}}
   guided: {system.objective.enabled: true}
-  alike_unguided: {like: unguided, system.objective.more: 2, world.users.sensitivity_spread: 0}
-  alike_guided: {like: guided, system.objective.more: 2, world.users.sensitivity_spread: 0}
+  alike_unguided: {like: unguided, system.objective.more: 1.5, world.users.sensitivity_spread: 0}
+  alike_guided: {like: guided, system.objective.more: 1.5, world.users.sensitivity_spread: 0}
 
 claims:
-  - say: Guided and unguided give premium items the same traffic
+  - say: Guided and unguided give premium items the same traffic, even at 150% more
     metric: premium_share
     arm: guided
     versus: unguided
-    at: {system.objective.more: 0.4}
+    at: {system.objective.more: 1.5}
     expect: same
     within: 5%
   - say: 40% more costs little conversion, even unguided
@@ -50,22 +55,22 @@ claims:
     at: {system.objective.more: 0.4}
     expect: same
     within: 1%
-  - say: 200% more does cost conversion
+  - say: 150% more does cost conversion
     metric: conversion
     arm: unguided
-    at: {system.objective.more: 2}
+    at: {system.objective.more: 1.5}
     expect: lower
   - say: Then guidance wins some of it back
     metric: conversion
     arm: guided
     versus: unguided
-    at: {system.objective.more: 2}
+    at: {system.objective.more: 1.5}
     expect: higher
   - say: That gain rests on users differing
     metric: conversion
     arm: guided
     versus: unguided
-    at: {system.objective.more: 2}
+    at: {system.objective.more: 1.5}
     minus: {arm: alike_guided, versus: alike_unguided}
     expect: higher
 

@@ -32,7 +32,7 @@ Overrides = Annotated[
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Most processes. Default: usable cores.")]
 Quick = Annotated[
-    bool, typer.Option("--quick", help="A trial: at most 3 replicates, 200 users and 2 ticks a day.")
+    bool, typer.Option("--quick", help="A trial: at most 2 replicates and 300 users, with 1 tick a day.")
 ]
 World = Annotated[
     Path | None, typer.Option(metavar="FILE", help="World settings to merge over the scenario.")

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from simulator.core.batches import VISITS_AT_ONCE
+from simulator.recommender.blocks.layout import width_of
+from simulator.recommender.roles import serving
 from simulator.scenario.job import Job, Setup
 
 
@@ -48,5 +51,10 @@ def _bytes(setup: Setup, days: int) -> int:
     growth = 1 + world.newcomers.enabled * world.newcomers.daily_share * days * (not world.churn.enabled)
     users = world.users.count * growth * (1600 + 12 * world.topics.count + models)
     items = world.items.count * (1000 + 2 * models + 100 * days / world.turnover.life_days)
-    log = _requests_a_day(setup) * system.training.every_days * (system.slate_size + 4) * 80
-    return int(250e6 + users + items + log + 1024 * 100 * _candidates(setup))
+    row = 16 + 4 * width_of(name for stage in system.stages().values() for name in stage.reads())
+    log = _requests_a_day(setup) * system.training.every_days * (system.slate_size + 4) * row
+    cut = system.prerank.keep if serving(system.rank) and system.prerank and system.prerank.enabled else None
+    batch = VISITS_AT_ONCE * (
+        40 * _candidates(setup) + 3 * row * min(cut or _candidates(setup), _candidates(setup))
+    )
+    return int(250e6 + users + items + log + batch)

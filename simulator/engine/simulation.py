@@ -6,7 +6,7 @@ from copy import deepcopy
 import numpy as np
 
 from simulator.core.arrays import slots_of
-from simulator.core.batches import Requests
+from simulator.core.batches import VISITS_AT_ONCE, Requests
 from simulator.core.draws import Draws
 from simulator.engine.calendar import Calendar, Phase
 from simulator.engine.tables import Tables
@@ -16,9 +16,6 @@ from simulator.metrics.segments import Segment
 from simulator.recommender.system import Recommender
 from simulator.scenario.job import Job
 from simulator.world.world import World
-
-VISITS_AT_ONCE = 1024
-"""A tick's visits are served in groups of this many, so that memory does not grow with the traffic."""
 
 
 class Simulation:

@@ -7,7 +7,6 @@ from pydantic import SerializeAsAny, model_validator
 from simulator.core.batches import MAX_CHANNELS, MAX_PLACEMENTS, MAX_SLATE
 from simulator.core.registry import register_all
 from simulator.core.settings import Settings, refusal, setting
-from simulator.recommender.features import FeatureSettings
 from simulator.recommender.roles import (
     Channel,
     Explorer,
@@ -21,6 +20,7 @@ from simulator.recommender.roles import (
     Turn,
     serving,
 )
+from simulator.recommender.statistics import FeatureSettings
 
 _STAGES = ("recall", "merge", "prerank", "rank", "rerank", "objective", "explore", "placement")
 register_all(*(f"simulator.recommender.{stage}" for stage in _STAGES))

@@ -14,11 +14,11 @@ from simulator.core.public import Turnover, nobody, nothing
 from simulator.core.tables import Vacancies, reset
 from simulator.recommender.attribution import Attribution
 from simulator.recommender.blocks.layout import BLOCKS, Block, width_of
-from simulator.recommender.features import no_statistics
 from simulator.recommender.log import Examples, Log, Page
 from simulator.recommender.proposal import Proposal, propose
 from simulator.recommender.roles import serving
 from simulator.recommender.settings import SystemSettings
+from simulator.recommender.statistics import no_statistics
 from simulator.recommender.training import Learner
 from simulator.recommender.view import Batch, View
 

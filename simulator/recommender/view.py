@@ -16,8 +16,9 @@ from simulator.core.recent import MEMORY, RecentClicks, list_spent
 from simulator.core.topk import Ties
 from simulator.recommender.blocks.layout import Block
 from simulator.recommender.blocks.shop import ShopStatistics
-from simulator.recommender.features import FeatureSettings, Statistics, item_features, pair_features
+from simulator.recommender.features import item_features, pair_features
 from simulator.recommender.optimism import NO_OPTIMISM, WINDOWS, Optimism, add_to_rows
+from simulator.recommender.statistics import FeatureSettings, Statistics
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,15 @@ from simulator.scenario.merging import expand, merge
 from simulator.scenario.reading import read_file, read_override
 from simulator.scenario.references import check_references, needed_measures
 from simulator.scenario.shipped import find_scenario
-from simulator.scenario.study import PLAIN_DATA, Study
+from simulator.scenario.study import MIN_REPLICATES_FOR_LUCK, PLAIN_DATA, Study
 from simulator.scenario.sweep import build_grid
 from simulator.scenario.validation import validate
 from simulator.world.settings import FOUNDING
 
 MAX_JOBS = 10_000
-QUICK_REPLICATES = 3
-QUICK_USERS = 200
-QUICK_TICKS = 2
+QUICK_REPLICATES = 2
+QUICK_USERS = 300
+QUICK_TICKS = 1
 CHANNELS = ("system", "recall", "channels")
 
 
@@ -137,7 +137,9 @@ def _as_study(data: Tree, top: KeyPath) -> Study:
 def _quicken(study: Study, timelines: dict[str, Timeline]) -> Study:
     largest = max(timeline[0].world.users.count for timeline in timelines.values())
     smaller = {
-        "replicates": min(study.replicates, QUICK_REPLICATES),
+        "replicates": min(
+            study.replicates, MIN_REPLICATES_FOR_LUCK if study.same_world else QUICK_REPLICATES
+        ),
         "scale": min(study.scale, QUICK_USERS / largest),
     }
     return study.model_copy(update=smaller)

@@ -100,7 +100,7 @@ def test_the_starter_validates_and_runs(call, no_charts):
     assert call("new", "mine")[0] == 0
     assert "valid" in call("validate", "mine.yaml")[1]
     status, output = call("mine.yaml", "scale=0.05", "--quick", "--jobs", "1")
-    assert (status, "Quick run: 3 replicates" in output) == (0, True)
+    assert (status, "Quick run: 2 replicates" in output) == (0, True)
 
 
 def test_list_and_version(call):

@@ -16,11 +16,11 @@ from simulator.core.errors import InputError
 from simulator.core.registry import COMPONENTS
 from simulator.engine.simulation import Simulation
 from simulator.recommender.blocks.layout import NAMES
-from simulator.recommender.features import fitted_prior
 from simulator.recommender.lessons import examples_of
 from simulator.recommender.log import Credit, Examples, Log, Page
 from simulator.recommender.models.forest import forest_of, train_booster
 from simulator.recommender.models.relevance import relevance_of
+from simulator.recommender.statistics import fitted_prior
 from simulator.recommender.view import Batch
 from simulator.world.search import levels_of
 

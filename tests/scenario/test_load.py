@@ -80,8 +80,8 @@ def test_scale_and_quick(load):
     text = "world: {users.count: 1000, items.count: 1}\narms: {a: {}, b: {world.users.count: 3000}}"
     assert first(load(text, "scale=0.5"), "b").world.users.count == 1500
     quick = load(text, quick=True)
-    assert [first(quick, arm).world.users.count for arm in "ab"] == [67, 200]
-    assert (quick.study.replicates, quick.study.days, first(quick, "a").world.items.count) == (3, 30, 1)
+    assert [first(quick, arm).world.users.count for arm in "ab"] == [100, 300]
+    assert (quick.study.replicates, quick.study.days, first(quick, "a").world.items.count) == (2, 30, 1)
     assert first(load("world.users.count: 50", quick=True)).world.users.count == 50
 
 

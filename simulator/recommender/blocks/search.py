@@ -9,7 +9,7 @@ from simulator.core.batches import Requests
 from simulator.core.lanes import LANES
 from simulator.core.public import DIMENSIONS, Audience, Catalogue
 from simulator.core.tables import PerUser
-from simulator.recommender.features import FeatureSettings, Statistics
+from simulator.recommender.statistics import FeatureSettings, Statistics
 
 _KNOTS = np.array([0.0, 0.15, 0.3, 0.45, 0.6, 0.75], np.float32)
 SEARCH_FEATURES = (

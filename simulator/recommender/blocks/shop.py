@@ -10,7 +10,7 @@ from simulator.core.lanes import LANES
 from simulator.core.public import Audience, Catalogue
 from simulator.core.recent import latest_clicks
 from simulator.core.tables import PerItem, PerUser
-from simulator.recommender.features import FeatureSettings, Statistics, lift
+from simulator.recommender.statistics import FeatureSettings, Statistics, lift
 
 SHOP_FEATURES = (
     *("item_lift_1_day", "item_lift_7_days", "item_log_exposures", "item_log_sales", "item_conversion_lift"),

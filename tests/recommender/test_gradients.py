@@ -88,7 +88,7 @@ def assert_proportional(weights, moved, loss_of):
         *({"use": use, "loss": loss} for use in ("embedding", "logistic", "neural") for loss in LOSSES),
         {"use": "logistic", "position": {"treatment": "multiplied", "curve": "exponential"}},
         {"use": "prectr", "relevance_step": 0.1},
-        {"use": "prectr", "pretraining": 0, "fusion": False, "listwise": 0},
+        {"use": "prectr", "pretraining": 0, "personal": False, "listwise": 0},
     ],
     ids=str,
 )

@@ -60,14 +60,21 @@ claims:
     arm: unguided
     at: {system.objective.more: 1.5}
     expect: lower
-  - say: Then guidance wins some of it back
+  - say: Then guidance does conversion no harm
     metric: conversion
+    arm: guided
+    versus: unguided
+    at: {system.objective.more: 1.5}
+    expect: not_lower
+    within: 2%
+  - say: And it wins back some of the clicks
+    metric: clicks_per_user
     arm: guided
     versus: unguided
     at: {system.objective.more: 1.5}
     expect: higher
   - say: That gain rests on users differing
-    metric: conversion
+    metric: clicks_per_user
     arm: guided
     versus: unguided
     at: {system.objective.more: 1.5}

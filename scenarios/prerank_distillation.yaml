@@ -6,7 +6,7 @@ notes:
   - In the bid arms the ranker orders by bid × CTR, which clicks alone cannot teach.
   - In the wide arms, the control, it keeps 200, so that its mistakes matter little.
 days: 30
-replicates: 10
+replicates: 16
 measure: [stages]
 
 world:

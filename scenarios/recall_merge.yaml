@@ -44,8 +44,7 @@ claims:
     metric: clicks_per_user
     arm: uncut_vote
     versus: uncut_priority
-    expect: same
-    within: 1%
+    expect: identical
 
 charts:
   - {kind: bars, title: Each merge against priority, metrics: [clicks_per_user, regret_recall, exposure_gini]}

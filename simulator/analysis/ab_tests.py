@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from simulator.analysis.numbers import counted, day_span, number
-from simulator.analysis.paired import Effect, Values, mean_interval, paired_effect, window_values
+from simulator.analysis.paired import Effect, Values, complete, mean_interval, paired_effect, window_values
 from simulator.results.run import Run
 from simulator.scenario.study import AbTest
 
@@ -22,9 +22,11 @@ class Outcome:
     universe: str
     days: tuple[int, int]
     late_days: tuple[int, int]
-    as_drawn: Effect
-    """The treated against the holdout, with the chance difference between so few users still in it."""
     read: Effect
+    """The treated against the holdout, as a real test reads it."""
+    single_reads: tuple[float, float]
+    """The lowest and the highest relative change that one replicate's test read."""
+    noise_reduced: Effect
     launch: Effect
     long_run: Effect
 
@@ -37,14 +39,14 @@ def tests_of(run: Run) -> dict[str, AbTest]:
     }
 
 
-def reading(run: Run, universe: str, metric: str, days: tuple[int, int]) -> tuple[Values, Values]:
-    """The treated and the holdout, by replicate, less the gap between the same users when nobody is treated.
+def noise_reduced(run: Run, universe: str, metric: str, days: tuple[int, int]) -> tuple[Values, Values]:
+    """The treated and the holdout, by replicate, after subtracting the A/A difference of the same split.
 
-    That gap averages 0, and is most of the noise in a small world.
+    That difference averages 0, and is most of the noise in a small world. No real test can know it.
     """
     withheld = run.grid.counterpart(universe, tests_of(run)[universe].withheld)
-    treated, holdout = _sides(run, universe, metric, days)
-    return treated - np.subtract(*_sides(run, withheld, metric, days)), holdout
+    treated, holdout = reading(run, universe, metric, days)
+    return treated - np.subtract(*reading(run, withheld, metric, days)), holdout
 
 
 def outcome(run: Run, universe: str, metric: str) -> Outcome:
@@ -56,8 +58,13 @@ def outcome(run: Run, universe: str, metric: str) -> Outcome:
         paired_effect(*(window_values(run, arm, metric, days=window) for arm in arms))
         for window in (days, late_days)
     )
-    as_drawn, read = (paired_effect(*way(run, universe, metric, days)) for way in (_sides, reading))
-    return Outcome(universe, days, late_days, as_drawn, read, launch, long_run)
+    treated, holdout = complete(*reading(run, universe, metric, days))
+    singles = ((treated - holdout)[holdout != 0] / np.abs(holdout[holdout != 0])).tolist() or [math.nan]
+    read, reduced = (
+        paired_effect(treated, holdout),
+        paired_effect(*noise_reduced(run, universe, metric, days)),
+    )
+    return Outcome(universe, days, late_days, read, (min(singles), max(singles)), reduced, launch, long_run)
 
 
 def thin_shares(run: Run) -> list[str]:
@@ -77,8 +84,10 @@ def thin_shares(run: Run) -> list[str]:
     return sentences
 
 
-def _sides(run: Run, universe: str, metric: str, days: tuple[int, int]) -> tuple[Values, Values]:
-    """Both sides weigh the days alike. Pooling a ramp's days would compare late days with early ones."""
+def reading(run: Run, universe: str, metric: str, days: tuple[int, int]) -> tuple[Values, Values]:
+    """The treated and the holdout, by replicate. Both weigh the days alike: pooling
+    a ramp would compare late days with early ones.
+    """
     treated, holdout = (run.daily(universe, metric, side) for side in ("treated", "holdout"))
     with np.errstate(divide="ignore", invalid="ignore"):
         weights = (1 / (1 / treated.denominator + 1 / holdout.denominator))[:, slice(*days)]

@@ -5,8 +5,15 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from simulator.analysis.ab_tests import reading
-from simulator.analysis.findings import caveats, control_clause, gap_sentence
+from simulator.analysis.ab_tests import noise_reduced, reading
+from simulator.analysis.evidence import lack_of_evidence, sides_of, unequal_days, unfailing_margin
+from simulator.analysis.findings import (
+    caveats,
+    control_clause,
+    gap_sentence,
+    identity_clause,
+    reading_sentences,
+)
 from simulator.analysis.paired import (
     Effect,
     Interval,
@@ -18,7 +25,7 @@ from simulator.analysis.paired import (
     window_values,
 )
 from simulator.analysis.summary import EFFECT_COLUMNS, effect_cells
-from simulator.analysis.verdicts import Verdict, decide
+from simulator.analysis.verdicts import Verdict, decide, points_as_claimed
 from simulator.results.run import Run
 from simulator.scenario.study import Claim
 
@@ -39,6 +46,8 @@ class Judgement:
     """The share of the gap that vanishes in the control. None unless the gap is clearly not 0."""
     replicates_needed: int | None
     finding: str
+    as_claimed: bool
+    """Whether there is evidence, and the estimate alone agrees with the claim."""
 
 
 def judge_all(run: Run) -> list[Judgement]:
@@ -58,6 +67,10 @@ def judge(run: Run, claim: Claim) -> Judgement:
     difference = gaps = values - level
     control_gap = explained = None
     sentences = [gap_sentence(claim, versus, days, gap)]
+    if run.grid.is_holdout(versus) and len(values):
+        sentences = reading_sentences(
+            claim, days, paired_effect(*reading(run, claim.arm, claim.metric, days)), gap
+        )
     if control and len(values):
         control_gap, control_gaps = paired_effect(*control), control[0] - control[1]
         difference = gaps - control_gaps
@@ -68,15 +81,28 @@ def judge(run: Run, claim: Claim) -> Judgement:
         explained = share if share.bounded else None
         sentences.append(control_clause(claim, effect, explained))
 
-    verdict, needed = decide(claim, difference, level)
-    rest = "; ".join([*sentences[1:], *caveats(claim, verdict, needed, len(values), run.study.replicates)])
-    finding = f"{sentences[0]}. {rest[0].upper()}{rest[1:]}." if rest else f"{sentences[0]}."
-    return Judgement(claim, versus, days, verdict, effect, gap, control_gap, explained, needed, finding)
+    verdict: Verdict
+    needed, as_claimed = None, False
+    if cause := lack_of_evidence(run, claim, pairs, days) or unfailing_margin(claim, values, level):
+        verdict, notes = "inconclusive", [f"no verdict, as {cause}"]
+    elif claim.expect == "identical":
+        unequal = unequal_days(run, claim.metric, *sides_of(run, claim, *pairs[0]), days)
+        verdict, as_claimed = "fails" if unequal else "holds", not unequal
+        notes = [identity_clause(unequal, run.study.replicates * (days[1] - days[0]))]
+    else:
+        verdict, needed = decide(claim, difference, level)
+        as_claimed = points_as_claimed(claim, effect.difference.mean, gap.baseline)
+        notes = caveats(claim, verdict, as_claimed, needed, len(values), run.study.replicates)
+    rest = "; ".join(notes)
+    finding = " ".join(f"{each[0].upper()}{each[1:]}." for each in (*sentences, rest) if each)
+    return Judgement(
+        claim, versus, days, verdict, effect, gap, control_gap, explained, needed, finding, as_claimed
+    )
 
 
 def _compared(run: Run, claim: Claim, days: tuple[int, int], arm: str, versus: str) -> tuple[Values, Values]:
     if run.grid.is_holdout(versus):
-        return reading(run, arm, claim.metric, days)
+        return noise_reduced(run, arm, claim.metric, days)
     return (
         window_values(run, arm, claim.metric, claim.segment, days),
         window_values(run, versus, claim.metric, claim.versus_segment or claim.segment, days),

@@ -14,12 +14,29 @@ def gap_sentence(claim: Claim, versus: str, days: tuple[int, int], gap: Effect) 
     among = "" if claim.segment == "all" else f" for {claim.segment}"
     when = f"{'on' if days[1] - days[0] == 1 else 'over'} {day_span(days)}"
     if math.isnan(gap.value):
-        return f"{metric.title}{among} has no data in both arms {when}"
+        return f"{metric.title}{among} cannot be compared {when}"
     versus += f" for {claim.versus_segment}" if claim.versus_segment else ""
     value, baseline = (number(level, metric.percent) for level in (gap.value, gap.baseline))
     return (
         f"{metric.title}{among} {when}: {value} in {claim.arm} against {baseline} in {versus}, "
         f"a gap of {_change(claim, gap)}"
+    )
+
+
+def reading_sentences(claim: Claim, days: tuple[int, int], read: Effect, noise_reduced: Effect) -> list[str]:
+    """Of an A/B test."""
+    metric = describe(claim.metric)
+    treated, holdout = (number(level, metric.percent) for level in (read.value, read.baseline))
+    return [
+        f"{metric.title} over {day_span(days)}: the test in {claim.arm} read {treated} for the treated "
+        f"against {holdout} for the holdout, a gap of {_change(claim, read)}",
+        f"The verdict rests on the noise-reduced gap, {_change(claim, noise_reduced)}",
+    ]
+
+
+def identity_clause(unequal: int, days: int) -> str:
+    return (
+        f"they differ on {unequal:,} of {days:,} simulated days" if unequal else "they are equal on every day"
     )
 
 
@@ -38,16 +55,20 @@ def control_clause(claim: Claim, effect: Effect, explained: Interval | None) -> 
     return clause
 
 
-def caveats(claim: Claim, verdict: Verdict, needed: int | None, used: int, replicates: int) -> list[str]:
+def caveats(
+    claim: Claim, verdict: Verdict, as_claimed: bool, needed: int | None, used: int, replicates: int
+) -> list[str]:
     """What else a reader needs in order to understand the verdict."""
     if used == 0:
-        return ["with no data there is no verdict"]
+        return ["no verdict, as no replicate has data in every arm"]
     notes = [f"only {used} of {replicates} replicates had data"] if used < replicates else []
     if claim.within is not None:
         size, relative = claim.margin
         notes.append(
             f"the margin is {number(size, percent=True) if relative else _amount(claim, size).lstrip('+')}"
         )
+    if verdict == "inconclusive" and not as_claimed:
+        notes.append("the estimate points against the claim")
     if used == 1:
         notes.append("one replicate gives no verdict")
     elif verdict == "inconclusive":

@@ -22,6 +22,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def world_size(sizes: dict[str, list[int]]) -> str:
+    """Such as '600 users, 1,500 to 15,000 items'."""
+    return ", ".join(
+        (f"{fewest:,} to " if fewest < most else "") + counted(most, part.removesuffix("s"))
+        for part, (fewest, most) in sizes.items()
+    )
+
+
 def day_span(days: tuple[int, int]) -> str:
     """A span that leaves its end out, by its first and last day."""
     first, last = days[0], days[1] - 1

@@ -1,22 +1,49 @@
-"""Says where an exposure floor was not met."""
+"""Says where an exposure floor was not delivered."""
+
+import numpy as np
 
 from simulator.analysis.numbers import number
 from simulator.analysis.paired import mean_interval, window_values
 from simulator.results.run import Run
 
+ON_PACE = 0.8
+"""A floor that seeks fans may lag a little, and still catch up by its deadline."""
+
 
 def shortfalls(run: Run) -> list[str]:
-    """A sentence for each universe whose floor fell short, over the whole run."""
-    sentences = []
-    for name in run.grid.universes:
-        missing, met = (
-            mean_interval(window_values(run, name, metric)).mean
-            for metric in ("floor_shortfall", "floor_met")
+    return [sentence for name in run.grid.universes if (sentence := _missed(run, name) or _behind(run, name))]
+
+
+def _missed(run: Run, universe: str) -> str | None:
+    """Of the deadlines that fell inside the run."""
+    missing, met = (
+        mean_interval(window_values(run, universe, metric)).mean
+        for metric in ("floor_shortfall", "floor_met")
+    )
+    if not missing > 0:
+        return None
+    return (
+        f"The floor fell short in {universe}: {_share(missing)} of the promised exposures were not delivered "
+        f"in time, and {number(met, percent=True)} of the items got their floor."
+    )
+
+
+def _behind(run: Run, universe: str) -> str | None:
+    """Of the deadlines that were still to come when the floor, or the run, ended."""
+    ran = np.isfinite(run.daily(universe, "floor_on_pace").denominator[0])
+    for day in np.flatnonzero(ran & ~np.append(ran[1:], False)).tolist():
+        pace, delivered = (
+            mean_interval(window_values(run, universe, metric, days=(day, day + 1))).mean
+            for metric in ("floor_on_pace", "floor_delivered")
         )
-        if missing > 0:
-            size = number(missing, percent=True) if missing >= 1e-4 else "under 0.01%"
-            sentences.append(
-                f"The floor fell short in {name}: {size} of the promised exposures were not delivered "
-                f"in time, and {number(met, percent=True)} of the items got their floor."
+        if pace < ON_PACE:
+            return (
+                f"The floor was not delivered in {universe}: by day {day}, its last, the items whose "
+                f"deadline was still to come had {_share(delivered)} of their promised exposures, which is "
+                f"{_share(pace)} of an even pace. The verdicts are about that much, not the whole floor."
             )
-    return sentences
+    return None
+
+
+def _share(share: float) -> str:
+    return "under 0.01%" if 0 < share < 1e-4 else number(share, percent=True)

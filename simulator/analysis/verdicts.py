@@ -27,6 +27,20 @@ def decide(claim: Claim, difference: Values, level: Values) -> tuple[Verdict, in
     return "inconclusive", _replicates_to_settle(slacks)
 
 
+def points_as_claimed(claim: Claim, difference: float, level: float) -> bool:
+    """Whether the estimate alone, without its interval, agrees with the claim. False with no data."""
+    size, relative = claim.margin
+    margin = size * abs(level) if relative else size
+    return {
+        "higher": difference > 0,
+        "lower": difference < 0,
+        "same": abs(difference) <= margin,
+        "not_lower": difference >= -margin,
+        "not_higher": difference <= margin,
+        "identical": difference == 0,
+    }[claim.expect]
+
+
 def _slacks(claim: Claim, difference: Values, level: Values) -> list[Values]:
     """For each limit that the claim sets, how far inside it each replicate lies."""
     size, relative = claim.margin

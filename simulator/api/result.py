@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from jinja2 import StrictUndefined, Template
 
+from simulator.analysis.cautions import cautions, reduction
 from simulator.analysis.claims import claims_table, judge_all
-from simulator.analysis.numbers import counted
-from simulator.analysis.pass_through import thin_channels
-from simulator.analysis.shortfall import shortfalls
+from simulator.analysis.numbers import counted, world_size
 from simulator.analysis.summary import summary_table
 from simulator.core.errors import InputError
 from simulator.experiment.recording import record_findings
@@ -102,12 +101,11 @@ class Result:
     def _size(self) -> str:
         study = self.study
         counts = (len(study.arms), "arm"), (study.replicates, "replicate"), (study.days, "day")
-        return " × ".join(counted(*each) for each in counts)
+        return f"{' × '.join(counted(*each) for each in counts)}; {world_size(self._run.sizes)}"
 
     def _cautions(self) -> list[str]:
-        reduced = f"Reduced run, at scale {self.study.scale:.3g}: its verdicts may differ at full size."
+        reduced = reduction(self.study)
         return [
-            *([reduced] if self.study.scale < 1 else []),
-            *shortfalls(self._run),
-            *thin_channels(self._run),
+            *([f"{reduced}: its verdicts may differ in a full run."] if reduced else []),
+            *cautions(self._run),
         ]

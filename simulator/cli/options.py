@@ -12,7 +12,7 @@ Overrides = Annotated[
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Most processes. Default: usable cores.")]
 Quick = Annotated[
-    bool, typer.Option("--quick", help="A trial: at most 2 replicates and 300 users, with 1 tick a day.")
+    bool, typer.Option("--quick", help="A trial: at most 2 replicates and 300 users, unless you set them.")
 ]
 World = Annotated[
     Path | None, typer.Option(metavar="FILE", help="World settings to merge over the scenario.")

@@ -42,6 +42,10 @@ class Draws:
     def key(self, purpose: str, *counters: int) -> int:
         return _hash(self.seed, self.replicate, purpose, *map(int, counters))
 
+    def apart(self, owner: str) -> "Draws":
+        """Draws of another's own, from which neither these nor their seed can be worked out."""
+        return Draws(self.key(owner), 0)
+
     def keys(self, purpose: str, entities: Entities, *counters: int) -> Longs:
         """A key for each entity, from which kernels draw with `mix`."""
         keys = np.empty(len(entities), np.int64)

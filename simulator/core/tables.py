@@ -82,6 +82,7 @@ def _columns(table: Any) -> Iterator[tuple[Any, Indexed | None]]:
 
 
 @cache
-def _indexing(kind: type) -> list[Indexed | None]:
+def _indexing(kind: Any) -> list[Indexed | None]:
     hints = get_type_hints(kind, include_extras=True)
-    return [getattr(hint, "__metadata__", [None])[0] for hint in hints.values()]
+    marks = (getattr(hints.get(name), "__metadata__", ()) for name in kind._fields)
+    return [next((mark for mark in own if isinstance(mark, Indexed)), None) for own in marks]

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from simulator.core.batches import VISITS_AT_ONCE
-from simulator.recommender.blocks.layout import width_of
 from simulator.recommender.log import MAX_BYTES
 from simulator.recommender.roles import serving
+from simulator.recommender.shadows import Upcoming, feature_width
 from simulator.scenario.job import Job, Setup
 
 
@@ -22,12 +22,18 @@ def estimate(job: Job) -> Cost:
         sum(_bytes(setup.model_copy(update={"system": system}), job.days) for system in setup.systems())
         for setup in job.timeline.values()
     )
-    return Cost(seconds, max(memory))
+    ahead = job.warmup.upcoming if job.warmup else job.upcoming(after_day=0)
+    seconds += max(job.timeline) * _shadows_a_day(job.timeline[0], job.upcoming(after_day=0))
+    return Cost(seconds, max(memory) + _shadow_bytes(job.timeline[0], ahead))
 
 
 def estimate_warmup(job: Job) -> float:
     """Seconds. The oracle, a third of the work, rests until day 0."""
-    return job.warmup.days * _seconds_a_day(job.warmup.setup) * 2 / 3 if job.warmup else 0.0
+    if not (warmup := job.warmup):
+        return 0.0
+    return warmup.days * (
+        _seconds_a_day(warmup.setup) * 2 / 3 + _shadows_a_day(warmup.setup, warmup.upcoming)
+    )
 
 
 def requests_a_day(setup: Setup) -> float:
@@ -49,19 +55,42 @@ def _seconds_a_day(setup: Setup) -> float:
     return requests_a_day(setup) * microseconds * 1e-6 + rounds * 1e-3 + world.items.count * 4e-6
 
 
+def _shadows_a_day(setup: Setup, ahead: Upcoming) -> float:
+    """Training a stage costs a twentieth of a day, and running a funnel half of one."""
+    return _seconds_a_day(setup) * sum(0.5 if plan.funnel else 0.05 for plan in ahead.shadows.values())
+
+
+def _shadow_bytes(setup: Setup, ahead: Upcoming) -> int:
+    """Their models, the log of each funnel, and the further features in the serving system's log."""
+    plans, slots = ahead.shadows.values(), setup.world.users.count + 2 * setup.world.items.count
+    logs = sum(bool(plan.funnel) for plan in plans) + (ahead.width > feature_width(setup.system))
+    each_log = _log_bytes(setup, feature_width(setup.system)) * max(
+        ahead.width / feature_width(setup.system), 1
+    )
+    return int(sum(len(plan.stages) for plan in plans) * _model_bytes(setup) * slots + logs * each_log)
+
+
+def _model_bytes(setup: Setup) -> int:
+    """Of one stage, for each user."""
+    training = setup.system.training
+    return 100 * (3 + int(training.publish_after_days / training.every_days))
+
+
+def _log_bytes(setup: Setup, width: int) -> float:
+    examples = requests_a_day(setup) * setup.system.training.every_days * (setup.system.slate_size + 4)
+    return min(examples * (16 + 4 * width), 1.5 * MAX_BYTES)
+
+
 def _bytes(setup: Setup, days: int) -> int:
     world, system = setup.world, setup.system
-    snapshots = 3 + int(system.training.publish_after_days / system.training.every_days)
-    models = len(system.stages()) * snapshots * 100
+    models = len(system.stages()) * _model_bytes(setup)
     growth = 1 + world.newcomers.enabled * world.newcomers.daily_share * days * (not world.churn.enabled)
     users = world.users.count * growth * (1600 + 12 * world.topics.count + models)
     joiners = world.creators.enabled * world.creator_turnover.enabled * world.creator_turnover.daily_joiners
     items = (
         world.items.count * (1 + joiners * days) * (1000 + 2 * models + 100 * days / world.turnover.life_days)
     )
-    row = 16 + 4 * width_of(name for stage in system.stages().values() for name in stage.reads())
-    log = requests_a_day(setup) * system.training.every_days * (system.slate_size + 4) * row
-    log = min(log, 1.5 * MAX_BYTES)
+    row, log = 16 + 4 * feature_width(system), _log_bytes(setup, feature_width(system))
     cut = system.prerank.keep if serving(system.rank) and system.prerank and system.prerank.enabled else None
     batch = min(VISITS_AT_ONCE, world.users.count * growth) * (
         40 * _candidates(setup) + 3 * row * min(cut or _candidates(setup), _candidates(setup))

@@ -42,7 +42,7 @@ class Simulation:
         luck = Draws(job.seed, job.replicate)
         self.ticks_per_day, self.visits_at_once = setup.world.ticks_per_day, VISITS_AT_ONCE
         self.world = World(setup.world, Draws(job.seed, 0) if job.same_world else luck, luck)
-        self.systems = Systems(setup, luck)
+        self.systems = Systems(setup, luck, job.warmup.upcoming if job.warmup else job.upcoming(after_day=0))
         self._censuses = {name: Census(each) for name, each in {"all": Segment(), **job.segments}.items()}
         self.take_on(job)
 
@@ -91,9 +91,10 @@ class Simulation:
         return Tables(self.meter.columns(), items, self.meter.ledger.daily_columns(), logs)
 
     def _deploy(self, tick: int) -> None:
-        setup = self.job.timeline[tick // self.ticks_per_day]
+        day = tick // self.ticks_per_day
+        setup = self.job.timeline[day]
         self.world.settings = setup.world
-        self.systems.deploy(setup, tick, self.world.population.audience.id)
+        self.systems.deploy(setup, tick, self.world.population.audience.id, self.job.upcoming(after_day=day))
 
     def _turn_over(self, tick: int) -> None:
         turnover, population = self.world.begin_day(tick // self.ticks_per_day), self.world.population
@@ -124,7 +125,8 @@ class Simulation:
         system, requests = current.system, current.requests
         measure = self.job.measure if requests.tick >= 0 else ()
         proposal = system.serve(requests, measure, current.chosen)
-        served = proposal.served
+        # The world writes its truths into this copy, which the recommender never gets.
+        served = proposal.served._replace(audit=dict(proposal.served.audit))
         if "position" in measure or "impressions" in measure:
             served.audit.update(self.world.truth_of(requests, served.slates))
         feedback, values = self.world.respond(requests, served, requests.tick >= 0)
@@ -132,7 +134,7 @@ class Simulation:
         if requests.tick >= 0:
             self._record(
                 current,
-                proposal,
+                proposal._replace(served=served),
                 feedback,
                 values or Values(*np.full((len(Values._fields), len(requests.users)), np.nan)),
             )

@@ -9,14 +9,16 @@ from simulator.core.batches import Feedback, Requests
 from simulator.core.draws import Draws
 from simulator.core.public import Turnover
 from simulator.recommender.proposal import Proposal
+from simulator.recommender.shadows import Upcoming
 from simulator.recommender.system import Recommender
 from simulator.scenario.job import Setup
 
 
 class Systems:
-    def __init__(self, setup: Setup, luck: Draws) -> None:
+    def __init__(self, setup: Setup, luck: Draws, upcoming: Upcoming) -> None:
         self.setup, self._luck = setup, luck
-        self.usual = Recommender(setup.system, setup.world.topics.count, setup.world.ticks_per_day, luck)
+        world, own = setup.world, luck.apart("recommender")  # The world's draws would give its truth away.
+        self.usual = Recommender(setup.system, world.topics.count, world.ticks_per_day, own, upcoming)
         self.treated: Recommender | None = None
         """A copy of the usual one, made when the first users are treated, and kept through a rollback."""
 
@@ -29,13 +31,13 @@ class Systems:
         rollout = self.setup.rollout
         return self._luck.uniform("bucket", user_ids) < (rollout.share if rollout else 0)
 
-    def deploy(self, setup: Setup, tick: int, user_ids: Longs) -> None:
+    def deploy(self, setup: Setup, tick: int, user_ids: Longs, upcoming: Upcoming) -> None:
         were_treated, rollout = self.are_treated(user_ids), setup.rollout
         self.setup = setup
         if rollout and rollout.system and (self.treated or rollout.share > 0):
             self.treated = self.treated or deepcopy(self.usual)
-            self.treated.deploy(rollout.system, tick)
-        self.usual.deploy(setup.system, tick)
+            self.treated.deploy(rollout.system, tick, upcoming)
+        self.usual.deploy(setup.system, tick, upcoming)
         if rollout and self.treated and not rollout.shared:
             treated = self.are_treated(user_ids)
             self.treated.take_histories(self.usual, np.flatnonzero(treated & ~were_treated))
@@ -61,7 +63,7 @@ class Systems:
         server.observe(requests, proposal, feedback)
         for system in self.running if self.setup.rollout and self.setup.rollout.shared else ():
             if system is not server:
-                system.observe(requests, system.adopt(requests, proposal, server.settings), feedback)
+                system.observe(requests, system.adopt(requests, proposal), feedback)
 
     def end_day(self, tick: int) -> None:
         for system in self.running:

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
@@ -83,6 +84,9 @@ def _joined(scenario: Scenario, plan: Plan, keeper: Keeper, effort: dict[str, ob
         },
         **effort,
         "channels_under_test": channels_under_test(scenario),
+        "sizes": scenario.sizes,
+        "ratios": [*scenario.ratios],
+        "notices": [*map(asdict, scenario.notices)],
     }
     return Run(
         study=study,

@@ -1,5 +1,6 @@
 """The one definition of each metric, for claims, captions and the docs."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -235,6 +236,18 @@ METRICS: dict[str, Metric] = {
         True,
         "none",
     ),
+    "floor_delivered": Metric(
+        "Floor delivered so far",
+        "Exposures delivered over exposures promised, of the items whose deadline is still to come.",
+        True,
+        "none",
+    ),
+    "floor_on_pace": Metric(
+        "Floor on pace",
+        "Of what an even pace would have given those items by that night, the share that they have had.",
+        True,
+        "none",
+    ),
     "slate_diversity": Metric(
         "Slate diversity",
         "Mean of 1 − cosine of the true vectors, over pairs on a slate.",
@@ -341,6 +354,17 @@ _GROW_WITH_USERS = (
     ),
     *("exposure_gini", "quality_correlation", "coverage", "buried_gems", "exposures_per_item"),
 )
+_RANGES = {
+    **dict.fromkeys(("regret_policy", "creator_skill"), (-math.inf, math.inf)),
+    **dict.fromkeys(("position_logged", "position_true", "position_learned"), (0, math.inf)),
+    **dict.fromkeys(("exposure_gini", "income_gini"), (0, 1)),
+    **{name: (0, 1) for name in METRICS if "auc" in name and "left_out" not in name},
+    **{name: (0, 1) for name in METRICS if name.startswith(("ndcg", "overlap"))},
+    "quality_correlation": (-1, 1),
+    "relevance": (0, 3),
+    "slate_diversity": (0, 2),
+}
+_BUILT_IN = frozenset({*METRICS, *CHANNEL_METRICS, *POSITION_METRICS})
 _GONE = "A plug-in defined it, and is not loaded."
 
 
@@ -349,6 +373,14 @@ def describe(name: str) -> Metric:
     known = METRICS.get(family) or CHANNEL_METRICS.get(family) or POSITION_METRICS.get(family)
     metric = known or Metric(family, _GONE, scope="both")
     return replace(metric, title=f"{metric.title}: {member}") if member else metric
+
+
+def value_range(name: str) -> tuple[float, float]:
+    """The least and the most that a metric can be."""
+    family = name.partition(".")[0]
+    if describe(name).percent:
+        return _RANGES.get(family, (0, 1))
+    return _RANGES.get(family, (0 if family in _BUILT_IN else -math.inf, math.inf))
 
 
 def compares_sides(name: str) -> bool:

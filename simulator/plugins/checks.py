@@ -109,9 +109,9 @@ def anything(result: object, *given: object) -> object:
     return result
 
 
-_OF_A_STAGE = dict.fromkeys(("blank", "train", "prepare"), anything)
+_OF_A_STAGE = dict.fromkeys(("blank", "train", "reset_slots", "prepare"), anything)
 CHECKS: dict[str, dict[str, Callable[..., Any]]] = {
-    "channel": {**_OF_A_STAGE, "recall": finds},
+    "channel": {**_OF_A_STAGE, "pool": anything, "serves": anything, "recall": finds},
     "pre-ranker": {**_OF_A_STAGE, "score": scores},
     "ranker": {**_OF_A_STAGE, "score": scores, "chances": scores},
     "re-ranker": {"rerank": picks},

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from simulator.core.arrays import EMPTY, Floats, Ints, floats, ints
 from simulator.core.batches import Candidates
 from simulator.core.tables import joined
-from simulator.core.topk import keep_best
+from simulator.core.topk import Ties, keep_best
 from simulator.recommender.features import FEATURES
 from simulator.recommender.lessons import examples_of
 from simulator.recommender.log import Log
@@ -51,4 +51,6 @@ def best_of(pool: Ints, scores: ArrayLike, count: int, batch: Batch) -> Candidat
     table[np.arange(rows)[:, None], columns[batch.hidden]] = -np.inf
     items = ints(*table.shape, fill=EMPTY)
     items[:, : len(pool)] = pool
-    return keep_best(Candidates(items, table), count, batch.ties)
+    return keep_best(
+        Candidates(items, table), count, Ties(*map(np.array, batch.ties))
+    )  # Kernels take no read-only arrays.

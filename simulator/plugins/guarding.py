@@ -7,18 +7,18 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-import numpy as np
-
 from simulator.core import registry
-from simulator.core.batches import Candidates
 from simulator.core.errors import Fault, InputError
 from simulator.core.registry import COMPONENTS, Component, ComponentClass
 from simulator.metrics import definitions
 from simulator.metrics.own import Metric
 from simulator.plugins.checks import CHECKS, BrokenContractError
+from simulator.plugins.read_only import argument
 from simulator.recommender.roles import Learning, Stage
 from simulator.recommender.view import Batch, View
 from simulator.world.attention import ClickModel
+
+_WITHOUT_STATE = ("blank", "pool", "serves", "rerank")
 
 
 def component(name: str) -> Callable[[ComponentClass], ComponentClass]:
@@ -32,7 +32,8 @@ def component(name: str) -> Callable[[ComponentClass], ComponentClass]:
         if issubclass(cls, ClickModel) and "best_first" not in vars(cls):
             own.best_first = False
         for method, check in CHECKS[cls.role].items():
-            setattr(cls, method, _guarded(method, getattr(cls, method), check))
+            if not getattr(cls, method).__module__.startswith("simulator."):
+                setattr(cls, method, _guarded(method, getattr(cls, method), check))
         if issubclass(cls, Metric):
             definitions.add(name, inspect.cleandoc(cls.__doc__ or "A plug-in's metric."), cls.percent)
         return registry.component(name)(cls)
@@ -58,8 +59,8 @@ def _guarded(name: str, method: Callable[..., Any], check: Callable[..., Any]) -
     def guarded(self: Component, *given: Any) -> Any:
         try:
             # The state comes first, and may be an array that training updates in place.
-            kept = int(isinstance(self, Stage) and self.role != "re-ranker")
-            return check(method(self, *given[:kept], *map(_own_copy, given[kept:])), self, *given)
+            kept = int(isinstance(self, Stage) and name not in _WITHOUT_STATE)
+            return check(method(self, *given[:kept], *map(argument, given[kept:])), self, *given)
         except Fault:
             raise
         except BrokenContractError as error:
@@ -69,16 +70,11 @@ def _guarded(name: str, method: Callable[..., Any], check: Callable[..., Any]) -
             own = [frame for frame in frames if frame.filename == method.__code__.co_filename]
             place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
             what = f"{type(error).__name__}: {error}{place}"
+            if "read-only" in str(error):
+                what += "; what a plug-in is given belongs to the run, so change a `.copy()` of it"
             raise Fault(f"{_subject(self, given)}: `{name}` raised {what}") from error
 
     return guarded
-
-
-def _own_copy(given: Any) -> Any:
-    """A plug-in that sorts or scales its input in place must not change what is logged or checked."""
-    if isinstance(given, Candidates):
-        return Candidates(given.items.copy(), given.scores.copy())
-    return given.copy() if isinstance(given, np.ndarray) else given
 
 
 def _subject(plugin: Component, given: tuple[Any, ...]) -> str:

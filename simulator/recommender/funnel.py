@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from simulator.core.arrays import Floats, Ints, slots_of
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Floats, Ints, slots_of
 from simulator.core.batches import Candidates
+from simulator.core.errors import divergence
 from simulator.core.topk import best_first, keep_best
 from simulator.recommender.roles import Channel, serving
 from simulator.recommender.settings import SystemSettings
@@ -41,16 +44,29 @@ def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
     preranked = None
     if ranker and preranker:
         preranked = Candidates(recalled.items, preranker.score(models("prerank"), recalled.items, batch))
+        _require_finite(preranked, "prerank", preranker.use, batch)
         candidates = keep_best(preranked, preranker.keep, batch.ties)
 
     features = batch.features(candidates.items)
     if ranker:
-        scores = ranker.score(models("rank"), candidates.items, features, batch)
-        if objective := serving(system.objective):
-            scores = objective.value(models("objective"), scores, candidates.items, features, batch)
-        candidates = Candidates(candidates.items, scores)
+        items = candidates.items
+        with np.errstate(over="ignore", invalid="ignore"):  # The checks name the stage instead.
+            candidates = Candidates(items, ranker.score(models("rank"), items, features, batch))
+            _require_finite(candidates, "rank", ranker.use, batch)
+            if objective := serving(system.objective):
+                values = objective.value(models("objective"), candidates.scores, items, features, batch)
+                candidates = Candidates(items, values)
+                _require_finite(candidates, "objective", objective.use, batch)
+    else:
+        _require_finite(candidates, "recall.merge", merge.use, batch)
     ranked, origins = best_first(candidates, batch.ties)
     return Ranking(finds, recalled, preranked, ranked, features, origins)
+
+
+def _require_finite(scored: Candidates, path: str, use: str, batch: Batch) -> None:
+    """The kernels that follow take -inf for a missing item, and would read out of bounds."""
+    if not (np.isfinite(scored.scores) | (scored.items == EMPTY)).all():
+        raise divergence(path, use, batch.view.day)
 
 
 def _recall(channel: Channel, model: Any, batch: Batch) -> Candidates:

@@ -64,21 +64,21 @@ class Log:
 
     def __init__(self) -> None:
         self.entries: deque[Page | Turnover | Sales | Credit] = deque()
-        self._bytes = 0
+        self._examples = 0
 
-    @property
-    def full(self) -> bool:
-        return self._bytes > MAX_BYTES
+    def is_full(self, width: int) -> bool:
+        """By the features that were served. Those logged for a shadow must not bring a training forward."""
+        return 4 * width * self._examples > MAX_BYTES
 
     def append(self, entry: Page | Turnover | Sales | Credit) -> None:
         self.entries.append(entry)
         if isinstance(entry, Page):
             parts = entry.shown, entry.ranker_order, entry.prerank_order
-            self._bytes += sum(part.features.nbytes for part in parts if part)
+            self._examples += sum(part.items.size for part in parts if part)
 
     def clear(self) -> None:
         self.entries.clear()
-        self._bytes = 0
+        self._examples = 0
 
     def pages(self) -> Iterator[Page]:
         return (entry for entry in self.entries if isinstance(entry, Page))

@@ -77,6 +77,10 @@ class PositionSettings(Settings):
             raise refusal("propensities", "has an effect only with treatment 'ipw'")
         return self
 
+    def learns_each_position(self) -> bool:
+        """If so, it knows nothing of a position that was never shown."""
+        return self.treatment != "ignore" and self.curve == "free" and not self.propensities
+
     def form(self) -> Form:
         return Form(
             get_args(Treatment).index(self.treatment), get_args(Curve).index(self.curve), self.penalty

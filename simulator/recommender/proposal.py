@@ -7,7 +7,6 @@ import numpy as np
 
 from simulator.core.arrays import Floats, Ints
 from simulator.core.batches import Candidates, Served
-from simulator.core.errors import divergence
 from simulator.core.topk import best_first
 from simulator.recommender.audit import audit
 from simulator.recommender.draft import Draft
@@ -26,6 +25,8 @@ class Proposal(NamedTuple):
     draft: Draft
     ranker_order: Examples | None
     prerank_order: Examples | None
+    system: SystemSettings
+    """The one that made it, whose sources the draft's bits stand for."""
 
 
 def propose(
@@ -33,10 +34,6 @@ def propose(
 ) -> Proposal:
     """`chosen` slates stand in for those of re-rank and placement."""
     ranking = rank(system, models, batch)
-    for path, scored in (("prerank", ranking.preranked), ("rank", ranking.ranked)):
-        if scored and (stage := serving(getattr(system, path))) and np.isnan(scored.scores.max(initial=0)):
-            then = serving(system.objective) if path == "rank" else None
-            raise divergence(path, f"{stage.use}, then {then.use}" if then else stage.use, batch.view.day)
     draft = compose(system, models, ranking.ranked, batch) if chosen is None else Draft.of(chosen)
     slates, ranked = draft.items, ranking.ranked
 
@@ -57,7 +54,7 @@ def propose(
     served = Served(
         ranking.recalled.items, ranked.items, slates, sources_of(draft, ranking.finds), draft.random, workings
     )
-    return Proposal(served, features, draft, ranker_order, prerank_order)
+    return Proposal(served, features, draft, ranker_order, prerank_order, system)
 
 
 def _ends(ordered: Candidates, purpose: str, features_of: Callable[[Ints], Floats], batch: Batch) -> Examples:

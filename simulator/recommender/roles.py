@@ -29,8 +29,19 @@ class Stage(Component):
         """The settings that, once changed, make what it has learned unusable."""
         return None
 
+    def carries_over_to(self, stage: "Stage") -> bool:
+        """Whether the other can go on from what this one has learned."""
+        return type(stage) is type(self) and stage.shape() == self.shape()
+
     def trains(self) -> bool:
         return False
+
+    def trains_before_serving(self) -> bool:
+        return self.trains()
+
+    def learns_from_scores(self) -> bool:
+        """Whether it learns from what its own funnel scored, which another system's log does not hold."""
+        return self.lesson() in ("ranker_order", "prerank_order")
 
     def lesson(self) -> Lesson:
         """The part of the log that it trains on, which is then sure to be kept."""
@@ -47,6 +58,9 @@ class Stage(Component):
     def train(self, state: Any, log: Log, view: View) -> None:
         """Updates the state in place from the log since the last training."""
 
+    def reset_slots(self, state: Any, users: Ints, items: Ints, view: View) -> None:
+        """Wipes, in place, what the state holds for these slots, which are new or have changed hands."""
+
     def prepare(self, state: Any, view: View) -> Any:
         """The `model` that serves for one tick, made from the published state."""
         return state
@@ -55,10 +69,15 @@ class Stage(Component):
 class Learning(Stage):
     """A stage that is trained."""
 
-    train_when_disabled: bool = setting(True, "Keeps learning from the log while it does not serve.")
+    train_when_disabled: bool = setting(
+        True, "Learns from the log while it does not serve: disabled, or before its launch."
+    )
 
     def trains(self) -> bool:
         return self.enabled or self.train_when_disabled
+
+    def trains_before_serving(self) -> bool:
+        return self.train_when_disabled
 
 
 class Gradient(Learning):
@@ -131,6 +150,10 @@ class Ranker(Stage):
     def foresees_clicks(self) -> bool:
         """Whether its score is a chance of a click, and can be judged as one."""
         return True
+
+    def serving_position(self) -> int:
+        """The position, from 1, that it must have seen in the log in order to score as it does."""
+        return 1
 
     def chances(self, model: Any, items: Ints, features: Floats, batch: Batch, positions: Ints) -> Floats:
         """Each item's chance of a click at the position given for it, with no exploration in it."""

@@ -58,6 +58,9 @@ class TrainingSettings(Settings):
     """When models learn, and when what they learned is served."""
 
     enabled: bool = setting(True, "Off freezes every model. Statistics still count.")
+    shadow: bool = setting(
+        True, "A stage that a launch brings in learns from the log until then. Off starts it untrained."
+    )
     every_days: int = setting(1, "Days between trainings, each at the end of a day.", ge=1, le=90)
     publish_after_days: float = setting(0.0, "Delay before a trained model serves.", ge=0, le=30)
 
@@ -82,18 +85,23 @@ class SystemSettings(Settings):
 
     @model_validator(mode="after")
     def _check_teachers(self) -> Self:
-        ranks = serving(self.rank) is not None
-        if serving(self.objective) and not ranks:
+        if serving(self.objective) and not serving(self.rank):
             raise refusal("objective", "needs a ranker, whose score it builds on")
         for name, channel in self.recall.channels.items():
-            if (
-                channel.enabled
-                and channel.lesson() == "prerank_order"
-                and not (ranks and serving(self.prerank))
-            ):
+            if channel.enabled and not self.teaches(channel):
                 raise refusal(
                     "recall", f"'{name}' learns the pre-ranker's order, so pre-rank and rank must serve"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _check_serving_position(self) -> Self:
+        if (ranker := serving(self.rank)) and ranker.serving_position() > self.slate_size:
+            raise refusal(
+                "rank",
+                f"`serve_at` is {ranker.serving_position()}, but a slate has {self.slate_size} positions, so "
+                f"no weight is learned for it; use {self.slate_size} or less",
+            )
         return self
 
     @model_validator(mode="after")
@@ -112,6 +120,14 @@ class SystemSettings(Settings):
         if len(bypasses) > 1:
             raise refusal("placement", f"only one can serve random traffic, not {' and '.join(bypasses)}")
         return self
+
+    def teaches(self, stage: Stage) -> bool:
+        """Whether its log holds all that the stage learns from."""
+        if stage.lesson() == "ranker_order":
+            return bool(serving(self.rank))
+        if stage.lesson() == "prerank_order":
+            return bool(serving(self.rank) and serving(self.prerank))
+        return stage.enabled or not stage.learns_from_scores()
 
     def stages(self) -> dict[str, Stage]:
         """Every component that can hold state, by the path under which it is kept."""

@@ -9,11 +9,12 @@ from simulator.core.arrays import (
     Bools,
     Doubles,
     Floats,
+    Ints,
     Longs,
     filled,
     floats,
 )
-from simulator.core.batches import MAX_SLATE, MAX_SOURCES, Requests
+from simulator.core.batches import MAX_SLATE, Requests
 from simulator.core.jit import helper, kernel
 from simulator.core.lanes import load, lowest_bit, store
 from simulator.core.public import DIMENSIONS, Catalogue
@@ -26,6 +27,8 @@ _NO_PRIOR = 0.001
 """Just enough to keep an item with no clicks at a finite lift."""
 _CLICKS_TO_FIT = 100
 _PRIOR_CTR, _PRIOR_EXPOSURES = 0.05, 20.0
+_FUNNEL, _ALL, FIRST_PLACEMENT = range(3)
+"""Rows of the counts by position."""
 
 
 class FeatureSettings(Settings):
@@ -56,21 +59,30 @@ class Statistics(NamedTuple):
     """The sum of the content vectors that the user clicked."""
     recent: RecentClicks
     position: Doubles
-    """Clicks and exposures by position: of the funnel's slots, then of each placement's."""
+    """Clicks and exposures by position: of the funnel's slots, of all slots, then of each placement's."""
 
     def fade(self, settings: FeatureSettings) -> None:
         for counts in (self.item, self.user_topic, self.user_format, self.profile, self.position):
             counts *= 0.5 ** (1 / settings.half_life_days)
 
     def add(
-        self, settings: FeatureSettings, catalogue: Catalogue, requests: Requests, shown: Draft, clicks: Bools
+        self,
+        settings: FeatureSettings,
+        catalogue: Catalogue,
+        requests: Requests,
+        shown: Draft,
+        clicks: Bools,
+        rows: Ints,
     ) -> Floats:
-        """Returns the clicks expected of each slot. A request of weight 0 teaches nothing about its items."""
+        """Returns the clicks expected of each slot. A request of weight 0 teaches nothing about its items.
+
+        `rows` gives, for each bit of `shown.placed_by`, its row of `position`.
+        """
         expected, adjust = (
             floats(*clicks.shape),
             (settings.adjust_for_position, settings.adjust_for_placement),
         )
-        _count(self, catalogue, requests, shown, clicks, *adjust, expected)
+        _count(self, catalogue, requests, shown, clicks, rows, *adjust, expected)
         return expected
 
     def item_prior(self, settings: FeatureSettings) -> float:
@@ -108,7 +120,7 @@ def no_statistics(topics: int) -> Statistics:
         floats(0, 2, 2),
         floats(0, DIMENSIONS),
         no_clicks(),
-        np.zeros((1 + MAX_SOURCES, MAX_SLATE, 2)),
+        np.zeros((FIRST_PLACEMENT, MAX_SLATE, 2)),
     )
 
 
@@ -119,6 +131,7 @@ def _count(
     requests: Requests,
     shown: Draft,
     clicks: Bools,
+    rows: Ints,
     by_position: bool,
     by_placement: bool,
     expectations: Floats,
@@ -131,16 +144,20 @@ def _count(
                 clicks[row, position],
                 shown.placed_by[row, position],
             )
-            usual = statistics.position[0, position * by_position]
-            own = statistics.position[
-                1 + lowest_bit(placer) if placer and by_placement else 0, position * by_position
-            ]
-            expected = _smoothed_ctr(usual)
-            expectations[row, position] = _smoothed_ctr(own)
+            place, teaches = position * by_position, shown.weights[row] > 0
+            own = statistics.position[rows[lowest_bit(placer)] if placer and by_placement else _FUNNEL, place]
+            # Where the funnel never gets a position, all traffic still tells what that position is worth.
+            overall = _smoothed_ctr(statistics.position[_ALL, place], _PRIOR_CTR)
+            expected = (
+                _smoothed_ctr(statistics.position[_FUNNEL, place], overall) if by_placement else overall
+            )
+            expectations[row, position] = _smoothed_ctr(own, overall)
             statistics.exposures[item] += 1
-            if shown.weights[row] > 0:
-                _add(statistics.item[item], click, _smoothed_ctr(own))
+            if teaches:
+                _add(statistics.item[item], click, expectations[row, position])
+            if teaches or by_placement:  # Otherwise one row serves for all that the items learn from.
                 _add(own, click, 1.0)
+            _add(statistics.position[_ALL, place], click, 1.0)
             _add(statistics.user_topic[user, catalogue.topic[item]], click, expected)
             _add(statistics.user_format[user, int(catalogue.format[item] > 0)], click, expected)
             if click:
@@ -151,8 +168,8 @@ def _count(
 
 
 @helper
-def _smoothed_ctr(counts: Doubles) -> float:
-    return float(counts[0] + _PRIOR_CTR * _PRIOR_EXPOSURES) / float(counts[1] + _PRIOR_EXPOSURES)
+def _smoothed_ctr(counts: Doubles, prior: float) -> float:
+    return float(counts[0] + prior * _PRIOR_EXPOSURES) / float(counts[1] + _PRIOR_EXPOSURES)
 
 
 @helper

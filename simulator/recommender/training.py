@@ -22,12 +22,11 @@ class Learner:
     """Trained snapshots, each with the tick from which it serves."""
 
     @classmethod
-    def start(cls, stage: Stage, view: View, slots: Vacancies) -> "Learner":
-        state = reset(stage.blank(view), slots)
+    def start(cls, stage: Stage, view: View) -> "Learner":
+        state = reset(stage.blank(view), view.no_vacancies)
+        users, items = (np.arange(len(table.id), dtype=np.int32) for table in (view.audience, view.catalogue))
+        stage.reset_slots(state, users, items, view)
         return cls(stage, state, deepcopy(state))
-
-    def carries_over_to(self, stage: Stage) -> bool:
-        return type(stage) is type(self.stage) and stage.shape() == self.stage.shape()
 
     def train(self, path: str, log: Log, view: View) -> None:
         if self.stage.trains():
@@ -46,9 +45,11 @@ class Learner:
             self.published = self.waiting[due[-1]][1]
             del self.waiting[: due[-1] + 1]
 
-    def forget(self, vacancies: Vacancies) -> None:
+    def forget(self, vacancies: Vacancies, view: View) -> None:
         self.learning, self.published = reset(self.learning, vacancies), reset(self.published, vacancies)
         self.waiting = [(serve_from, reset(state, vacancies)) for serve_from, state in self.waiting]
+        for state in (self.learning, self.published, *(state for _, state in self.waiting)):
+            self.stage.reset_slots(state, vacancies.users, vacancies.items, view)
 
 
 def _diverged(state: object) -> bool:

@@ -13,6 +13,7 @@ from simulator.core.jit import kernel
 from simulator.core.lanes import LANES, load, store
 from simulator.core.public import Audience, Catalogue
 from simulator.core.recent import MEMORY, RecentClicks, fetch_clicks, list_spent
+from simulator.core.tables import Vacancies
 from simulator.core.topk import Ties
 from simulator.recommender.blocks.layout import Block
 from simulator.recommender.blocks.shop import ShopStatistics
@@ -38,6 +39,11 @@ class View:
     @property
     def topics(self) -> int:
         return int(self.statistics.user_topic.shape[1])
+
+    @property
+    def no_vacancies(self) -> Vacancies:
+        """Resetting a new table with these gives it a row for every slot."""
+        return Vacancies(ints(0), ints(0), len(self.audience.id), len(self.catalogue.id))
 
     @cached_property
     def item_features(self) -> Floats:
@@ -69,6 +75,8 @@ class Batch:
     requests: Requests
     slate_size: int
     hide_clicked_days: int
+    width: int = LANES
+    """Of a row of features."""
 
     def subset(self, rows: Ints) -> "Batch":
         return replace(self, requests=self.requests.rows(rows))
@@ -110,8 +118,8 @@ class Batch:
             view.statistics, view.feature_settings, *known, view.item_features, self.requests, items
         )
         further = [
-            block.features(rows, view.statistics, *known, self.requests, items)
-            for block, rows in zip(view.blocks, view.block_rows, strict=True)
+            view.blocks[block].features(view.block_rows[block], view.statistics, *known, self.requests, items)
+            for block in range(self.width // LANES - 1)
         ]
         return np.concatenate([basic, *further], axis=2) if further else basic
 

@@ -1,5 +1,6 @@
 """What a run measured, and so what the report can show."""
 
+from simulator.analysis.cautions import reduction
 from simulator.results.run import Run
 
 
@@ -30,4 +31,4 @@ def sampling(run: Run, marks: str = "bands", of: str = "") -> str:
         if count > 1
         else "One replicate: no intervals."
     )
-    return f"{note} Reduced run, at {run.study.scale * 100:g}% of full size." if run.study.scale < 1 else note
+    return f"{note} {reduced}." if (reduced := reduction(run.study)) else note

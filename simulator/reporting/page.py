@@ -3,8 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from simulator.analysis.cautions import cautions
+from simulator.analysis.cautions import cautions, reduction
 from simulator.analysis.claims import judge_all
+from simulator.analysis.numbers import world_size
 from simulator.reporting.arms import arm_changes, scoreboard
 from simulator.reporting.chart import Chart
 from simulator.reporting.charts import ab_tests, charts_of
@@ -14,6 +15,7 @@ from simulator.reporting.rendering import render
 from simulator.results.atomic import whole_file
 from simulator.results.folder import clear_figures
 from simulator.results.run import Run
+from simulator.scenario.merging import merge
 
 
 def write_report(run: Run, folder: Path) -> Path:
@@ -37,7 +39,13 @@ def write_page(run: Run, charts: list[Chart], folder: Path) -> Path:
         *("simulator.reporting", "report.html", charts, folder / "figures"),
         study=run.study,
         baseline=run.grid.baseline,
-        manifest=run.manifest,
+        size=world_size(run.sizes),
+        reduction=reduction(run.study),
+        ratios=run.manifest.get("ratios"),
+        world=merge(run.study.world, {part: {"count": count} for part, count in run.counts.items()}),
+        manifest={
+            key: value for key, value in run.manifest.items() if key not in ("sizes", "ratios", "notices")
+        },
         judgements=judge_all(run),
         cautions=cautions(run),
         arms=arm_changes(run.study),

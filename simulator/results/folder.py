@@ -123,7 +123,11 @@ def check_format(record: Any, folder: Path) -> None:
 def _check_agreement(run: Run) -> None:
     """What the report will look up by name must be there."""
     under_test = run.manifest.get("channels_under_test", {})
-    for universe in [*(launch.arm for launch in run.launches), *dict(under_test)]:
+    for universe in [
+        *(launch.arm for launch in run.launches),
+        *dict(under_test),
+        *(name for notice in run.notices for name in notice.universes),
+    ]:
         if universe not in run.grid.universes:
             raise ValueError(f"it names '{universe}', which the run does not have")
     if {cell.arm for cell in run.grid.cells} != set(run.study.arms):

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from simulator.results.logs import Logs
 from simulator.scenario.grid import Cell, Grid
+from simulator.scenario.notices import Notice
+from simulator.scenario.sizing import scaled_items, scaled_users
 from simulator.scenario.study import Study
 
 
@@ -57,6 +59,22 @@ class Run:
     @cached_property
     def grid(self) -> Grid:
         return Grid(self.study, self.cells or [Cell(arm, {}, arm) for arm in self.study.arms])
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return [Notice(**notice) for notice in self.manifest.get("notices", [])]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The users and the items that the base starts with, after `scale`."""
+        study = self.study
+        users, items = (study.world[part]["count"] for part in ("users", "items"))
+        return {"users": scaled_users(users, study), "items": scaled_items(items, study)}
+
+    @property
+    def sizes(self) -> dict[str, list[int]]:
+        """The fewest and the most of each that a universe starts with."""
+        return dict(self.manifest.get("sizes") or {part: [count] * 2 for part, count in self.counts.items()})
 
     def rows_of(self, table: pd.DataFrame, universe: str) -> pd.DataFrame:
         """A universe's rows in one of the tables: once, however many cells share it."""

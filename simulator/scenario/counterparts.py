@@ -42,7 +42,12 @@ def settle_counterparts(
     for arm, pair in proposed.items():
         launched, withheld = (next(other for other in runs if runs[other] == runs[name]) for name in pair)
         shares = {str(day): share for day, share in rollouts[arm].shares.items()}
-        tests[str(arm)] = AbTest(launched=str(launched), withheld=str(withheld), shares=shares)
+        tests[str(arm)] = AbTest(
+            launched=str(launched),
+            withheld=str(withheld),
+            shares=shares,
+            changes_system=bool(rollouts[arm].change),
+        )
         needed |= {launched, withheld}
         if len(needed) > MAX_ARMS:
             raise error_at(rollouts[arm].at, f"with the arms that tests need, there are over {MAX_ARMS}")

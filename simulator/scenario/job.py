@@ -1,5 +1,6 @@
 """A job: one universe and one replicate, as plain settings."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +12,7 @@ from simulator.metrics.segments import Segment
 from simulator.plugins.loading import Plugin
 from simulator.recommender.roles import Source
 from simulator.recommender.settings import SystemSettings
+from simulator.recommender.shadows import NOTHING_UPCOMING, Upcoming, upcoming
 from simulator.world.settings import WorldSettings
 
 
@@ -57,6 +59,8 @@ class Setup(Settings):
 class Warmup:
     days: int
     setup: Setup
+    upcoming: Upcoming = NOTHING_UPCOMING
+    """For every universe that starts from it."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,26 @@ class Job:
     measure: tuple[str, ...] = ()
     """The optional groups of metrics."""
     own_metrics: tuple[Metric, ...] = ()
+
+    def upcoming(self, after_day: int) -> Upcoming:
+        """For the launches that follow that day."""
+        first = self.warmup.setup if self.warmup else self.timeline[0]
+        return upcoming(
+            (before, after) for day, before, after in launches(first.system, self.timeline) if day > after_day
+        )
+
+
+def launches(
+    usual: SystemSettings, timeline: dict[int, Setup]
+) -> Iterator[tuple[int, SystemSettings, SystemSettings]]:
+    """Each one's day, and the systems before and after. The treated start from the usual system."""
+    treated = None
+    for day, setup in timeline.items():
+        if setup.rollout and setup.rollout.system and (treated or setup.rollout.share > 0):
+            yield day, treated or usual, setup.rollout.system
+            treated = setup.rollout.system
+        yield day, usual, setup.system
+        usual = setup.system
 
 
 def source_names(timeline: dict[int, Setup]) -> list[str]:

@@ -3,34 +3,35 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from simulator.core.errors import InputError, unknown_name
+from simulator.core.errors import unknown_name
 from simulator.core.registry import COMPONENTS
 from simulator.metrics.own import Metric
 from simulator.plugins.loading import Plugin, load_plugins
+from simulator.recommender.shadows import upcoming
 from simulator.scenario.arms import DEFAULTS, Timeline, as_setup, resolve_states
 from simulator.scenario.counterparts import propose_counterparts, settle_counterparts
 from simulator.scenario.grid import Cell, Grid
-from simulator.scenario.job import Job, Setup, Warmup
+from simulator.scenario.job import Job, Setup, Warmup, launches
 from simulator.scenario.keys import KeyPath, Tree, error_at, plain, top_of, trace
 from simulator.scenario.merging import expand, merge
+from simulator.scenario.notices import Notice, find_notices
 from simulator.scenario.reading import read_file, read_override
 from simulator.scenario.references import check_references, needed_measures
 from simulator.scenario.rollouts import Rollout, rollout_of
 from simulator.scenario.scaling import Dashboard, compare, scaled_world
 from simulator.scenario.shipped import find_scenario
-from simulator.scenario.study import MIN_REPLICATES_FOR_LUCK, PLAIN_DATA, AbTest, Study
+from simulator.scenario.sizing import quickened, scaled, sizes_set_by
+from simulator.scenario.study import PLAIN_DATA, AbTest, Study
 from simulator.scenario.sweep import build_grid, check_sweep
 from simulator.scenario.validation import NEEDS_MAPPING, validate
 from simulator.world.settings import FOUNDING
 
 MAX_STATES = 600
 """Each is validated, and any refusal should come within two seconds."""
-QUICK_REPLICATES = 2
-QUICK_USERS = 300
-QUICK_TICKS = 1
 CHANNELS = ("system", "recall", "channels")
 
 
@@ -45,7 +46,7 @@ class Scenario:
     """By universe, with counts scaled. With no sweep, the universes are the arms."""
     plugins: tuple[Plugin, ...] = ()
     ratios: tuple[str, ...] = ()
-    """What `scale_from` kept, and what it could not."""
+    """The world that runs beside `real_platform`: which ratios it keeps, and which it does not."""
 
     @property
     def grid(self) -> Grid:
@@ -56,7 +57,7 @@ class Scenario:
         return Job(
             self.plugins,
             *(timeline, study.days, study.seed, replicate, study.same_world, study.segments),
-            warmup=self._warmup(timeline[0]),
+            warmup=self._warmups.get(universe),
             measure=tuple(study.measure),
             own_metrics=tuple(cast(Metric, own[name]()) for name in study.measure if name in own),
         )
@@ -70,12 +71,35 @@ class Scenario:
             for replicate in replicates
         }
 
-    def _warmup(self, first: Setup) -> Warmup | None:
-        """The base, in a world made as the universe's own: what founds a world cannot change on day 0."""
-        if not self.study.warmup.days:
-            return None
-        world = self.base.world.model_copy(update={key: getattr(first.world, key) for key in FOUNDING})
-        return Warmup(self.study.warmup.days, self.base.model_copy(update={"world": world}))
+    @property
+    def sizes(self) -> dict[str, list[int]]:
+        """The fewest and the most users, and items, that a universe starts with."""
+        worlds = [timeline[0].world for timeline in self.timelines.values()]
+        counts = {part: [getattr(world, part).count for world in worlds] for part in ("users", "items")}
+        return {part: [min(own), max(own)] for part, own in counts.items()}
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return find_notices(self.study, self.base, self.timelines)
+
+    @cached_property
+    def _warmups(self) -> dict[str, Warmup]:
+        """By universe: the base, in a world founded as its own, since that cannot change on day 0."""
+        sharing: dict[str, list[str]] = {}
+        for name, timeline in self.timelines.items() if self.study.warmup.days else ():
+            sharing.setdefault(timeline[0].world.model_dump_json(include=set(FOUNDING)), []).append(name)
+        warmups: dict[str, Warmup] = {}
+        for names in sharing.values():
+            first = self.timelines[names[0]][0].world
+            world = self.base.world.model_copy(update={key: getattr(first, key) for key in FOUNDING})
+            ahead = upcoming(
+                (before, after)
+                for name in names
+                for _, before, after in launches(self.base.system, self.timelines[name])
+            )
+            warmup = Warmup(self.study.warmup.days, self.base.model_copy(update={"world": world}), ahead)
+            warmups |= dict.fromkeys(names, warmup)
+        return warmups
 
 
 def load_scenario(
@@ -92,15 +116,14 @@ def load_scenario(
     data = _over_defaults(expand(read_file(path) if path else source))
     if world_file:
         data = merge(data, _read_world(Path(world_file)))
-    for override in overrides:
-        data = merge(data, expand(read_override(override)))
+    changes = [expand(read_override(override)) for override in overrides]
+    for change in changes:
+        data = merge(data, change)
 
     top = top_of(path or "the scenario")
     study = _as_study(data, top)
-    data, ratios = _apply_scale_from(data, top)
+    data, real = _apply_scale_from(data, top)
     base = as_setup(data, top)
-    if quick and base.world.ticks_per_day > QUICK_TICKS:  # In a small world, ticks cost more than users.
-        base = as_setup(merge(data, {"world": {"ticks_per_day": QUICK_TICKS}}), top)
     arms = data.get("arms") or study.arms
     grid, timelines = _with_counterparts(study, base, arms, data)
     study = grid.study
@@ -110,31 +133,33 @@ def load_scenario(
     study = study.model_copy(
         update=base.model_dump(mode="json", include=set(DEFAULTS)) | {"measure": measure}
     )
-    if ratios:
-        study = study.model_copy(update={"notes": [*study.notes, " ".join(ratios)]})
+    kept = sizes_set_by(changes)
+    study = study.model_copy(
+        update={"real_platform": real or study.real_platform, "quick": study.quick and not kept}
+    )
     if quick:
-        study = _quicken(study, timelines)
-    scaled = {
-        arm: {day: _scale(setup, study.scale, data) for day, setup in timeline.items()}
+        study = quickened(study, timelines, kept)
+    timelines = {
+        arm: {day: scaled(setup, study, data) for day, setup in timeline.items()}
         for arm, timeline in timelines.items()
     }
-    return Scenario(path.stem if path else "scenario", study, base, grid.cells, scaled, loaded, ratios)
+    ratios = tuple(compare(study.real_platform, scaled(base, study, data))) if study.real_platform else ()
+    return Scenario(path.stem if path else "scenario", study, base, grid.cells, timelines, loaded, ratios)
 
 
-def _apply_scale_from(data: Tree, top: KeyPath) -> tuple[Tree, tuple[str, ...]]:
+def _apply_scale_from(data: Tree, top: KeyPath) -> tuple[Tree, Dashboard | None]:
     """Puts the settings that it stands for in its place."""
     at = trace(data, ("world", "scale_from"))
     if len(at) < 2:
-        return data, ()
+        return data, None
     world = dict(data["world"])
     figures, data = world.pop("scale_from"), data | {"world": world}
     if figures is None:
-        return data, ()
+        return data, None
     if not isinstance(figures, dict):
         raise error_at(at, NEEDS_MAPPING)
     real = validate(Dashboard, figures, at)
-    data = merge(data, {"world": scaled_world(real, as_setup(data, top))})
-    return data, tuple(compare(real, as_setup(data, top)))
+    return merge(data, {"world": scaled_world(real, as_setup(data, top))}), real
 
 
 def _with_counterparts(study: Study, base: Setup, arms: Tree, data: Tree) -> tuple[Grid, dict[str, Timeline]]:
@@ -193,26 +218,3 @@ def _as_study(data: Tree, top: KeyPath) -> Study:
             known = [other for other, arm in data["arms"].items() if arm is not None]
             raise error_at(("arms", name), f"nothing to remove: {unknown_name('arm', name, known)}")
     return validate(Study, data, top, raw=PLAIN_DATA)
-
-
-def _quicken(study: Study, timelines: dict[str, Timeline]) -> Study:
-    largest = max(timeline[0].world.users.count for timeline in timelines.values())
-    smaller = {
-        "replicates": min(
-            study.replicates, MIN_REPLICATES_FOR_LUCK if study.same_world else QUICK_REPLICATES
-        ),
-        "scale": min(study.scale, QUICK_USERS / largest),
-    }
-    return study.model_copy(update=smaller)
-
-
-def _scale(setup: Setup, scale: float, data: Tree) -> Setup:
-    if scale == 1:
-        return setup
-    state = setup.model_dump(mode="json")
-    for part in ("users", "items"):
-        state["world"][part]["count"] = max(1, round(state["world"][part]["count"] * scale))
-    try:
-        return as_setup(state).model_copy(update={"rollout": setup.rollout})
-    except InputError as error:
-        raise error_at(trace(data, ("scale",)), f"once scaled, {error}") from None

@@ -10,6 +10,7 @@ from simulator.metrics.definitions import (
     POSITION_METRICS,
     compares_sides,
     describe,
+    value_range,
 )
 from simulator.metrics.segments import SIDES
 from simulator.scenario.arms import Timeline
@@ -102,12 +103,26 @@ def _claim_faults(claim: Claim, grid: Grid, timelines: dict[str, Timeline]) -> F
         yield ("metric",), unknown_name("metric", claim.metric, metrics_of(timelines[names[0]]))
     if lacking:
         yield ("metric",), f"arm '{lacking[0]}' never has the channel '{claim.metric.partition('.')[2]}'"
+    yield from _margin_faults(claim)
     split = all(_has_rollout([timelines[name]]) for name in names)
     yield from _window_faults(claim, {("metric",): claim.metric}, study, split)
     if claim.versus_segment is not None:
         other = claim.model_copy(update={"segment": claim.versus_segment})
         for _, message in _window_faults(other, {("metric",): claim.metric}, study, split):
             yield ("versus_segment",), message
+
+
+def _margin_faults(claim: Claim) -> Faults:
+    """Not in the schema, since a stored run that has such a margin must still open."""
+    (size, relative), (least, most) = claim.margin, value_range(claim.metric)
+    if not relative and size >= most - least:
+        span = f"{claim.metric} lies between {least:g} and {most:g}"
+        yield ("within",), f"{span}, so a margin of {size:g} cannot fail; for a percentage, write {size:g}%"
+    if relative and size >= 1 and least == 0 and claim.expect == "not_lower" and not claim.minus:
+        yield (
+            ("within",),
+            f"{claim.metric} cannot fall by more than 100%, so a margin of {claim.within} cannot fail",
+        )
 
 
 def _has_rollout(timelines: Iterable[Timeline]) -> bool:
@@ -119,6 +134,8 @@ def _holdout_faults(claim: Claim, arm: str, study: Study) -> Iterator[str]:
         yield f"'{arm}' has no holdout: it needs a `rollout` to a share of its users"
     if claim.segment != "all" or claim.versus_segment is not None:
         yield "a test is read on all of its users, so the claim takes no segment"
+    if claim.expect == "identical":
+        yield "the sides hold different users, so they are never identical; use `same` with a margin"
     if not compares_sides(claim.metric):
         yield f"{claim.metric} depends on the size of a side; use a rate, like clicks_per_user"
     if not set(study.tests[arm].days(study.days)) & set(range(*(claim.days or (0, study.days)))):

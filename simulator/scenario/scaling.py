@@ -16,7 +16,8 @@ from simulator.world.settings import MAX_ITEMS, MAX_LIFE_DAYS, MAX_PAGES, VisitS
 _DISCONTENT = 0.17
 """How far the mean user falls short of full keenness under the default system, as measured."""
 _KEPT_WITHIN = 0.05
-_FEWEST_ITEMS = 400
+FEWEST_ITEMS = 400
+"""With fewer, users run out of items that they like, and come less."""
 _ACTIVITY = np.array([NormalDist().inv_cdf((quantile + 0.5) / 200) for quantile in range(200)])
 
 
@@ -89,20 +90,20 @@ def compare(real: Dashboard, setup: Setup) -> list[str]:
         ),
         "Impressions a day to train on": (real.impressions_per_day, traffic.impressions),
     }
-    visits, enough = world.visits, math.ceil(world.users.count * _FEWEST_ITEMS / items)
+    visits, enough = world.visits, math.ceil(world.users.count * FEWEST_ITEMS / items)
     cramped = (
         f"Users soon run out of so few items, and come less than this says; raise users.count to {enough:,}."
     )
     return [
-        f"`scale_from` sets items.count to {items:,}, turnover.life_days to "
-        f"{world.turnover.life_days:.4g}, and visits to per_day {visits.per_day:g}, "
+        f"Set from the real platform, the world has {world.users.count:,} users, {items:,} items, "
+        f"turnover.life_days {world.turnover.life_days:.4g}, and visits of per_day {visits.per_day:g}, "
         f"next_page {visits.next_page:g} and max_pages {visits.max_pages}.",
         *(
             f"{name}: {_figure(theirs)} real, {_figure(ours)} simulated; "
             f"{'kept' if abs(ours / theirs - 1) < _KEPT_WITHIN else 'NOT kept'}."
             for name, (theirs, ours) in ratios.items()
         ),
-        *([cramped] if items < _FEWEST_ITEMS else []),
+        *([cramped] if items < FEWEST_ITEMS else []),
     ]
 
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, StringConstraints, field_validator, model_
 
 from simulator.core.settings import DaySpan, Settings, refusal, setting
 from simulator.metrics.segments import Segment
+from simulator.scenario.scaling import Dashboard
 
 MAX_ARMS = 64
 MAX_SEGMENTS = 16
@@ -78,8 +79,8 @@ class Claim(Settings):
         None, "Another segment for `versus`, which may then be the arm itself."
     )
     days: DaySpan | None = setting(None, "From the first day up to the second. Default: the whole run.")
-    expect: Literal["higher", "lower", "same", "not_lower", "not_higher"] = setting(
-        ..., "What should be seen."
+    expect: Literal["higher", "lower", "same", "not_lower", "not_higher", "identical"] = setting(
+        ..., "What should be seen. `identical`: exactly equal, on every day of every replicate."
     )
     within: float | str | None = setting(
         None, "Margin of `same`, `not_lower`, `not_higher`: 2% or an amount."
@@ -98,11 +99,13 @@ class Claim(Settings):
 
     @model_validator(mode="after")
     def _check_margin_fits(self) -> Self:
-        takes_margin = self.expect not in ("higher", "lower")
+        takes_margin = self.expect in ("same", "not_lower", "not_higher")
         if takes_margin and self.within is None:
             raise refusal("expect", f"'{self.expect}' needs a margin, such as `within: 2%`")
         if not takes_margin and self.within is not None:
             raise refusal("within", f"goes with same, not_lower or not_higher, not with '{self.expect}'")
+        if self.expect == "identical" and self.minus:
+            raise refusal("minus", "does not go with 'identical', which compares two arms day by day")
         return self
 
 
@@ -159,6 +162,8 @@ class AbTest(Settings):
         ..., "The share of users that is treated from each day on."
     )
 
+    changes_system: bool = setting(False, "False for an A/A test.")
+
     def share_on(self, day: int) -> float:
         return self.shares.get(
             str(max((int(since) for since in self.shares if int(since) <= day), default=0)), 0
@@ -183,6 +188,14 @@ class Study(Settings):
     seed: int = setting(1, "Keys every draw.", ge=0, lt=2**63)
     same_world: bool = setting(False, "Keeps users and items across replicates, and varies only luck.")
     scale: float = setting(1.0, "Multiplies the counts of users and items in every arm.", gt=0, le=1000)
+    fewest_items: int = setting(1, "`scale` leaves at least so many items, or all that there are.", ge=1)
+    quick: bool = setting(
+        False, "Marks the report as a quick run's. `--quick` sets it; it changes no number."
+    )
+    real_platform: Dashboard | None = setting(
+        None,
+        "Figures that the report sets the world beside. `world.scale_from` sets them; they change no number.",
+    )
     warmup: WarmupSettings = setting(WarmupSettings(), "Starts every arm from a mature system.")
     measure: list[str] = setting([], "Optional groups of metrics, beyond those of claims and charts.")
     world: dict[str, Any] = setting({}, "The hidden world.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from simulator.analysis.claims import Judgement, claims_table, judge_all
+from simulator.analysis.claims import claims_table, judge_all
 from simulator.core.errors import Fault
 from simulator.experiment.runner import run_study
 from simulator.sensitivity.design import Design
@@ -31,21 +31,9 @@ def _judge_world(
         raise Fault(f"in world {world} (seed {design.seed_of(world)}): {fault}") from fault
     judgements = judge_all(run)
     where = pd.DataFrame({"world": world, "seed": design.seed_of(world), "claim": design.numbers})
-    return where.join(claims_table(judgements)).assign(as_claimed=list(map(as_claimed, judgements)))
-
-
-def as_claimed(judged: Judgement) -> bool:
-    """Whether the estimate alone, without its interval, agrees with the claim. False with no data."""
-    claim, difference = judged.claim, judged.effect.difference.mean
-    size, relative = claim.margin
-    margin = size * abs(judged.gap.baseline) if relative else size
-    return {
-        "higher": difference > 0,
-        "lower": difference < 0,
-        "same": abs(difference) <= margin,
-        "not_lower": difference >= -margin,
-        "not_higher": difference <= margin,
-    }[claim.expect]
+    return where.join(claims_table(judgements)).assign(
+        as_claimed=[judged.as_claimed for judged in judgements]
+    )
 
 
 def shares_table(outcomes: pd.DataFrame) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from simulator.core.batches import Requests
 from simulator.core.lanes import LANES
 from simulator.core.public import DIMENSIONS, Audience, Catalogue
 from simulator.core.tables import PerUser
+from simulator.recommender.draft import Draft
 from simulator.recommender.statistics import FeatureSettings, Statistics
 
 _KNOTS = np.array([0.0, 0.15, 0.3, 0.45, 0.6, 0.75], np.float32)
@@ -34,12 +35,12 @@ class SearchHistory(NamedTuple):
         """The oldest page is overwritten instead."""
 
     def add(
-        self, catalogue: Catalogue, requests: Requests, slates: Ints, clicks: Bools, expected: Floats
+        self, catalogue: Catalogue, requests: Requests, shown: Draft, clicks: Bools, expected: Floats
     ) -> None:
         searched = np.flatnonzero(requests.queries.any(axis=1))
         if not len(searched):
             return
-        users, queries, slates = requests.users[searched], requests.queries[searched], slates[searched]
+        users, queries, slates = requests.users[searched], requests.queries[searched], shown.items[searched]
         match = np.einsum("rcd,rd->rc", catalogue.content[slates], queries)
         looks = expected[searched] * (slates != EMPTY)
         usual = (match * looks).sum(axis=1, keepdims=True) / np.maximum(
@@ -50,7 +51,7 @@ class SearchHistory(NamedTuple):
         self.leanings[users, place] = ((match - usual) * clicks[searched]).sum(axis=1)
         self.pages[users] += 1
 
-    def add_sales(self, catalogue: Catalogue, users: Ints, items: Ints) -> None:
+    def add_sales(self, catalogue: Catalogue, users: Ints, items: Ints, weights: Floats) -> None:
         """Sales say nothing of relevance."""
 
     def item_rows(self, statistics: Statistics, settings: FeatureSettings, catalogue: Catalogue) -> Floats:

@@ -10,6 +10,7 @@ from simulator.core.lanes import LANES
 from simulator.core.public import Audience, Catalogue
 from simulator.core.recent import latest_clicks
 from simulator.core.tables import PerItem, PerUser
+from simulator.recommender.draft import Draft
 from simulator.recommender.statistics import FeatureSettings, Statistics, lift
 
 SHOP_FEATURES = (
@@ -36,19 +37,20 @@ class ShopStatistics(NamedTuple):
             counts *= 0.5 ** (1 / settings.half_life_days)
 
     def add(
-        self, catalogue: Catalogue, requests: Requests, slates: Ints, clicks: Bools, expected: Floats
+        self, catalogue: Catalogue, requests: Requests, shown: Draft, clicks: Bools, expected: Floats
     ) -> None:
-        rows, positions = np.nonzero(slates != EMPTY)
+        rows, positions = np.nonzero(shown.items != EMPTY)
         items, counts = (
-            slates[rows, positions],
+            shown.items[rows, positions],
             np.column_stack([clicks[rows, positions], expected[rows, positions]]),
         )
-        np.add.at(self.windows, items, counts[:, None])
-        np.add.at(self.sales[:, 1], items, counts[:, 0])
+        teaches = shown.weights[rows] > 0
+        np.add.at(self.windows, items[teaches], counts[teaches, None])
+        np.add.at(self.sales[:, 1], items[teaches], counts[teaches, 0])
         np.add.at(self.by_premium, (requests.users[rows], catalogue.premium[items].astype(np.intp)), counts)
 
-    def add_sales(self, catalogue: Catalogue, users: Ints, items: Ints) -> None:
-        np.add.at(self.sales[:, 0], items, 1)
+    def add_sales(self, catalogue: Catalogue, users: Ints, items: Ints, weights: Floats) -> None:
+        np.add.at(self.sales[:, 0], items[weights > 0], 1)
         np.add.at(self.by_premium[..., 0], (users, catalogue.premium[items].astype(np.intp)), 1)
 
     def premium_response(self, settings: FeatureSettings) -> Floats:

@@ -16,6 +16,9 @@ from simulator.recommender.position import Positions, PositionSettings
 from simulator.recommender.roles import Gradient, Ranker, Stage
 from simulator.recommender.view import Batch, View
 
+_LARGEST_LOG = 70
+"""Its exponential leaves room in a float32 for an objective's factors."""
+
 
 class ChoosesFeatures(Stage):
     features: tuple[Group, ...] = setting(
@@ -77,6 +80,9 @@ class ModelRanker(Gradient, Ranker):
     def foresees_clicks(self) -> bool:
         return self.target == "clicks"
 
+    def serving_position(self) -> int:
+        return self.position.serve_at if self.position.learns_each_position() else 1
+
     def positions(self, state: Any) -> Positions:
         """Of the state, and of the model that serves."""
         found: Positions = state.positions
@@ -96,5 +102,8 @@ def expected_amount(chances: Floats) -> Floats:
 
 
 def as_score(log_scores: Floats) -> Floats:
-    """Objectives multiply scores, so these must be positive. -inf stays."""
-    return np.where(log_scores == -np.inf, log_scores, np.exp(log_scores.clip(-80, 80)))
+    """Objectives multiply scores, so these must be positive. What is not finite stays as it is."""
+    finite = np.isfinite(log_scores)
+    # A row is moved down as a whole, since clipping its best items would tie them.
+    excess = log_scores.max(axis=1, keepdims=True, where=finite, initial=_LARGEST_LOG) - _LARGEST_LOG
+    return np.where(finite, np.exp((log_scores - excess).clip(-_LARGEST_LOG, _LARGEST_LOG)), log_scores)

@@ -48,6 +48,9 @@ class Gmv(Gradient, Objective):
     def shape(self) -> object:
         return (self.ctr, self.cvr, self.price) if self.learned else None
 
+    def learns_from_scores(self) -> bool:
+        return self.learned
+
     def blank(self, view: View) -> GmvModels:
         blend = Linear.blank(mask_of(_TERMS), _BY_POSITION, ids=False)
         blend.weights[0, _COLUMNS] = self.ctr, self.cvr, self.price

@@ -113,7 +113,14 @@ class ExposureFloor(Placement):
     def accounts(self, state: Account, view: View) -> dict[str, tuple[float, float]]:
         items, days_left = self._promised(state, view)
         missing = np.maximum(self.exposures - view.statistics.exposures[items[days_left == 1]], 0)
+        running = days_left > 1
+        had = view.statistics.exposures[items[running]]
+        even_pace = (
+            self.exposures * (self.within_days + 1 - days_left[running].astype(np.int64)) // self.within_days
+        )
         return {
+            "floor_delivered": (float(np.minimum(had, self.exposures).sum()), self.exposures * len(had)),
+            "floor_on_pace": (float(np.minimum(had, even_pace).sum()), float(even_pace.sum())),
             "floor_shortfall": (float(missing.sum()), self.exposures * len(missing)),
             "floor_met": (float(np.count_nonzero(missing == 0)), len(missing)),
         }

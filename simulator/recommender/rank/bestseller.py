@@ -42,6 +42,8 @@ class Bestseller(Gradient, Ranker):
 
     def train(self, state: Linear, log: Log, view: View) -> None:
         live = view.draws.shuffled("bestsellers", slots_of(view.catalogue.live), view.catalogue.id, view.day)
+        if not len(live):
+            return
         sales, looks = view.shop.sales[live, 0], view.statistics.item[live, 1]
         best = (sales > 0) & (sales >= np.quantile(sales, 1 - self.top))
         exposed = (looks > 0) & (looks >= np.quantile(looks, 1 - self.well_exposed))

@@ -51,12 +51,18 @@ class Personalised(Learning, Ranker):
     def shape(self) -> object:
         return type(self.base), self.base.shape()
 
+    def serving_position(self) -> int:
+        return self.base.serving_position()
+
     def blank(self, view: View) -> TwoSteps:
         return TwoSteps(self.base.blank(view), _PERSONAL.blank(view))
 
     def train(self, state: TwoSteps, log: Log, view: View) -> None:
         self.base.train(state.base, log, view)
         _PERSONAL.train(state.personal, log, view)
+
+    def reset_slots(self, state: TwoSteps, users: Ints, items: Ints, view: View) -> None:
+        self.base.reset_slots(state.base, users, items, view)
 
     def prepare(self, state: TwoSteps, view: View) -> TwoSteps:
         return state._replace(base=self.base.prepare(state.base, view))

@@ -64,6 +64,9 @@ class BoostedTrees(ChoosesFeatures, Learning, Ranker):
     def shape(self) -> object:
         return self.features, self.regression
 
+    def serving_position(self) -> int:
+        return self.serve_at
+
     def blank(self, view: View) -> Boosted:
         return Boosted(Grove(), Linear.blank(mask_of(self.reads()), _POSITIONS, ids=False, codes=True))
 

@@ -16,7 +16,8 @@ class QueryMatch(Channel):
         return {"search"}
 
     def serves(self, batch: Batch) -> Bools:
-        return super().serves(batch) & batch.requests.queries.any(axis=1)
+        queries = batch.requests.queries  # In the shadow, it may run before the world has search.
+        return super().serves(batch) & (queries.any(axis=1) if len(queries) else False)
 
     def prepare(self, state: None, view: View) -> Scanner:
         return Scanner(build_index(self.pool(view), view.aligned_catalogue.content))

@@ -21,7 +21,7 @@ from simulator.results.run import Run
 
 MAKERS: tuple[Callable[[Run], Iterator[Chart]], ...] = (
     claims.effects,
-    ab_tests.three_numbers,
+    ab_tests.readings,
     study.requested,
     creators.funnel_and_fates,
     ranker.own_and_random,

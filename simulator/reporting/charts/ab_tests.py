@@ -15,8 +15,9 @@ from simulator.results.run import Run
 
 TESTS_A_CHART = 4
 METHOD = (
-    "The reading is the treated against the holdout, less the chance gap between those same users when "
-    "nobody is treated, so it has little of the noise of a small sample. The launch gives everyone the "
+    "The test reads the treated against the holdout, as a real one would, and the figure is the mean over "
+    "replicates. The noise-reduced reading subtracts the A/A difference of the same split, which no real "
+    "test can know; claims are judged on it. The launch gives everyone the "
     "change on the test's first day, against giving it to nobody. The long run is the run's last quarter."
 )
 
@@ -28,7 +29,7 @@ def outcomes(run: Run) -> dict[str, list[Outcome]]:
     return {metric: [outcome(run, universe, metric) for universe in tests_of(run)] for metric in metrics}
 
 
-def three_numbers(run: Run) -> Iterator[Chart]:
+def readings(run: Run) -> Iterator[Chart]:
     pages = [
         (metric, found[start : start + TESTS_A_CHART])
         for metric, found in outcomes(run).items()
@@ -50,9 +51,17 @@ def _draw(shown: list[Outcome], sheet: Sheet) -> None:
         return day_span(*spans) if len(spans) == 1 else "its own days"
 
     during, late = when({each.days for each in shown}), when({each.late_days for each in shown})
-    titles = [f"The test read, {during}", f"A full launch, {during}", f"In the long run, {late}"]
+    titles = [
+        f"The test read, {during}",
+        f"Noise-reduced, {during}",
+        f"A full launch, {during}",
+        f"In the long run, {late}",
+    ]
     panels = marks.row_panels(sheet, titles, [each.universe for each in shown])
-    columns = [[getattr(each, name).relative for each in shown] for name in ("read", "launch", "long_run")]
+    columns = [
+        [getattr(each, name).relative for each in shown]
+        for name in ("read", "noise_reduced", "launch", "long_run")
+    ]
     for index, (axes, effects) in enumerate(zip(panels, columns, strict=True)):
         for row, effect in enumerate(effects):
             marks.bar(axes, row, effect, nth_look(index, CHANNEL_COLOURS))

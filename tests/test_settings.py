@@ -49,6 +49,7 @@ ALONGSIDE = {
     "relevance_step": {"system.rank.pretraining": 1},
     "propensities": {"system.rank.position.treatment": "ipw"},
     **dict.fromkeys(("creators", "income", "creator_turnover", "topic_chasing"), CREATORS),
+    "shadow": {"arms.a.timeline.2.system.rank.loss": "pairwise"},
     "reupload": REUPLOADS,
     "duplicates": REUPLOADS | {"system.duplicates.enabled": True},
     **{name: {"system.rank.use": "prectr"} for name in ("query_noise", "rated_share", "rating_accuracy")},
@@ -121,6 +122,7 @@ def every_change():
     yield from changes_of(Dashboard, "world.scale_from", dict(leaves_of({"world.scale_from": real})))
     for key, value in {"seed": 2, "scale": 0.5, "warmup.days": 1, "days": 4, "measure": ["returns"]}.items():
         yield pytest.param(LIVELY, key, value, id=key)
+    yield pytest.param(LIVELY | {"scale": 0.5}, "fewest_items", 150, id="fewest_items")
     yield pytest.param(LIVELY, "same_world", True, id="same_world")
     for role, components in COMPONENTS.items():
         for use, component in components.items():

@@ -20,7 +20,7 @@ def test_a_quick_run_measures_what_each_claim_needs(name, tmp_path, monkeypatch)
 
     monkeypatch.setattr(page, "charts_of", own_charts)
     with pytest.raises(SystemExit) as stopped:
-        main([name, "--quick", "--jobs", "1", "--out", str(tmp_path)])
+        main([name, "world.ticks_per_day=1", "--quick", "--jobs", "1", "--out", str(tmp_path)])
     assert stopped.value.code == 0
     claims = pd.read_csv(tmp_path / "claims.csv")
     assert len(claims) == len(load_scenario(name).study.claims) > 0

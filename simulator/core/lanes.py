@@ -1,7 +1,7 @@
 """Sixteen float32 values as one value, for use inside kernels.
 
 Numba leaves loops as short as 16 unvectorised. These emit LLVM's portable vector
-instructions, which become whatever SIMD the processor has. Nothing here checks bounds.
+instructions, which become whatever SIMD the processor has. Only NUMBA_BOUNDSCHECK=1 checks bounds.
 """
 
 import operator
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
@@ -183,7 +183,25 @@ def vector_at(builder: Any, start: Any, offset: Any, width: int) -> Any:
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     start = address(context, builder, signature.args[0], values[0], signature.args[1], values[1])
+    if config.BOUNDSCHECK:
+        _check_bounds(
+            context, builder, context.make_array(signature.args[0])(context, builder, values[0]), start
+        )
     return builder.bitcast(start, _FLOATS.as_pointer())
+
+
+def _check_bounds(context: Any, builder: Any, array: Any, start: Any) -> None:
+    """Numba's own check does not reach an intrinsic."""
+    word = array.nitems.type
+    first = builder.sdiv(
+        builder.sub(*(builder.ptrtoint(each, word) for each in (start, array.data))), word(4)
+    )
+    outside = builder.or_(
+        builder.icmp_signed("<", first, word(0)),
+        builder.icmp_signed(">", builder.add(first, word(LANES)), array.nitems),
+    )
+    with builder.if_then(outside, likely=False):
+        context.call_conv.return_user_exc(builder, IndexError, ("lanes are out of bounds",))
 
 
 def _holds_lanes(array: Any) -> bool:

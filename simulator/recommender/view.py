@@ -75,8 +75,8 @@ class Batch:
     requests: Requests
     slate_size: int
     hide_clicked_days: int
-    width: int = LANES
-    """Of a row of features."""
+    width: int | None = None
+    """Of a row of features. Default: all that the view has."""
 
     def subset(self, rows: Ints) -> "Batch":
         return replace(self, requests=self.requests.rows(rows))
@@ -119,7 +119,7 @@ class Batch:
         )
         further = [
             view.blocks[block].features(view.block_rows[block], view.statistics, *known, self.requests, items)
-            for block in range(self.width // LANES - 1)
+            for block in range(self.width // LANES - 1 if self.width else len(view.blocks))
         ]
         return np.concatenate([basic, *further], axis=2) if further else basic
 

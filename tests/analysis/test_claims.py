@@ -45,14 +45,41 @@ def test_verdicts(judge, shift, expect, within, verdict):
     assert judge({"a": BASE, "b": BASE + shift + NOISE}, expect=expect, within=within).verdict == verdict
 
 
-def test_identical_arms_are_the_same_and_not_higher(judge):
-    arms = {"a": BASE, "b": BASE}
-    assert judge(arms).verdict == "fails"
-    assert judge(arms, expect="same", within=0).verdict == "holds"
+@pytest.mark.parametrize(
+    "claim", [{}, {"expect": "same", "within": 0}, {"expect": "not_lower", "within": "1%"}]
+)
+def test_identical_arms_get_no_verdict(judge, claim):
+    judged = judge({"a": BASE, "b": BASE}, **claim)
+    assert (judged.verdict, judged.replicates_needed, judged.as_claimed) == ("inconclusive", None, False)
+    assert "b and a ran identically" in judged.finding
 
 
-def test_identical_arms_are_the_same_however_noisy_their_level(judge):
-    assert judge({"a": [1, 9], "b": [1, 9]}, expect="same", within="1%").verdict == "holds"
+def test_identical_means_equal_in_every_replicate(judge):
+    assert judge({"a": [1, 9], "b": [1, 9]}, expect="identical").verdict == "holds"
+    swapped = judge({"a": [1, 9, 5], "b": [9, 1, 5]}, expect="identical")
+    assert swapped.verdict == "fails" and "differ on 2 of 3" in swapped.finding
+
+
+def test_a_control_that_changes_nothing_gives_no_verdict_but_one_that_ends_the_gap_does(judge):
+    arms, control = {"a": BASE, "b": BASE + 10 + NOISE}, {"minus": {"arm": "d", "versus": "c"}}
+    idle = judge(arms | {"c": arms["a"], "d": arms["b"]}, expect="same", within="1%", **control)
+    assert idle.verdict == "inconclusive" and "the control ran identically" in idle.finding
+    assert judge(arms | {"c": BASE, "d": BASE}, **control).verdict == "holds"
+
+
+def test_a_margin_that_reaches_past_zero_gives_no_verdict(judge):
+    arms = {"a": BASE, "b": 0.1 * BASE}
+    judged = judge(arms, expect="not_lower", within=150)
+    assert judged.verdict == "inconclusive" and "a margin of 150.0 cannot fail" in judged.finding
+    assert judge(arms, expect="not_lower", within=50).verdict == "fails"
+    assert judge(arms, expect="not_higher", within=150).verdict == "holds"
+
+
+@pytest.mark.parametrize(("shift", "against"), [(-0.3, True), (0.3, False)])
+def test_an_estimate_against_the_claim_is_told_before_the_replicates(judge, shift, against):
+    finding = judge({"a": BASE, "b": BASE + shift + NOISE}).finding
+    assert "it would take about" in finding.lower()
+    assert ("The estimate points against the claim; it would take" in finding) == against
 
 
 def test_a_relative_margin_is_a_share_of_the_baselines_size(judge):

@@ -72,15 +72,18 @@ def test_the_four_regrets_add_up_and_only_policy_can_be_negative(scenario):
 
 @given(scenarios)
 def test_a_recommender_replayed_from_its_log_with_no_world_makes_the_same_choices(scenario):
-    the_job = job(scenario, days=4)
+    the_job = job(scenario | {"measure": ["impressions", "position"]}, days=4)
     simulation, entries = Simulation(the_job), []
     log, setup = simulation.recommender.log, the_job.timeline[0]
     append = log.append
     log.append = lambda entry: (entries.append(entry), append(entry))
+    told, observe = [], simulation.recommender.observe
+    simulation.recommender.observe = lambda *given: (told.append(given[1].served.audit), observe(*given))
     simulation.run(0, 4)
-
-    per_day = setup.world.ticks_per_day
-    replay = Recommender(setup.system, setup.world.topics.count, per_day, Draws(the_job.seed, 0))
+    per_day, own = setup.world.ticks_per_day, simulation.recommender.view(0).draws
+    for purpose in ("item quality", "click"):
+        assert own.key(purpose) not in {Draws(the_job.seed, replicate).key(purpose) for replicate in (0, 1)}
+    replay = Recommender(setup.system, setup.world.topics.count, per_day, own)
     for tick in range(4 * per_day):
         replay.publish(tick)
         for entry in entries:
@@ -91,7 +94,8 @@ def test_a_recommender_replayed_from_its_log_with_no_world_makes_the_same_choice
                 if entry.tick == tick:
                     replay.hear(entry)
             elif isinstance(entry, Page) and entry.requests.tick == tick:
-                proposal = replay.serve(entry.requests)
+                proposal = replay.serve(entry.requests, the_job.measure)
+                np.testing.assert_equal(told.pop(0), proposal.served.audit)  # It was told nothing more.
                 assert np.array_equal(proposal.served.slates, entry.shown.items)
                 replay.observe(entry.requests, proposal, entry.feedback)
         if (tick + 1) % per_day == 0:

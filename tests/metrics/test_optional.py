@@ -100,7 +100,8 @@ def test_ndcg_equals_scikit_learns_ties_included(seed, levels, count, size):
 
 def test_stage_measures_follow_the_funnel():
     table = metrics({"measure": ["stages"], "system.rerank": None}, users=200, items=600, days=8)
-    assert rate(table, "overlap_rank") == pytest.approx(1) == rate(table, "ndcg_rank")
+    assert rate(table, "overlap_rank") == pytest.approx(1)
+    assert rate(table, "ndcg_rank") > 0.9999  # Now and then two scores tie, and share their ranks.
     assert 0 < rate(table, "ndcg_recall", (5, 8)) < rate(table, "ndcg_prerank", (5, 8)) < 1
     counts = [rate(table, f"candidates_{stage}") for stage in ("recalled", "ranked", "shown")]
     assert 100 < counts[0] < 160 and counts[1:] == [60, 10]

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from worlds import job, metrics
+from worlds import job, metrics, rate
 
 from simulator.core.errors import Fault
 from simulator.engine.simulation import Simulation
@@ -23,3 +23,20 @@ def test_weights_that_overflow_in_training_are_never_served(path):
     with pytest.raises(Fault, match=rf"{path} \({learner.stage.use}\) diverged on day 1"):
         simulation.run(1, 3)
     assert np.isfinite(learner.published.items).all()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("rerank", ["dpp", "mmr", "rules", None])
+@pytest.mark.parametrize("weight", [3e38, -3e38])
+def test_an_infinite_score_stops_the_run_before_any_re_ranker_gets_it(rerank, weight):
+    formula = {"use": "formula", "weights": {"item_log_price": weight}}
+    with pytest.raises(Fault, match=r"rank \(formula\) diverged on day 0"):
+        metrics({"system.rank": formula, "system.rerank": rerank and {"use": rerank}})
+
+
+def test_large_weights_order_items_as_small_ones_do():
+    def clicks(weight):
+        weights = {"item_lift": 0, "item_conversion_lift": 0, "item_log_sales": 0, "item_freshness": weight}
+        return metrics({"system.rank": {"use": "formula", "weights": weights}, "system.rerank": None}, days=1)
+
+    assert rate(clicks(128), "regret") == pytest.approx(rate(clicks(16), "regret"), rel=1e-3)

@@ -17,10 +17,11 @@ def test_features_follow_their_definitions():
     for page in pages:
         for (row, position), item in np.ndenumerate(page.served.slates):
             if item >= 0:
-                click, expected = (
+                click, overall = (
                     page.feedback.clicks[row, position],
                     (seen[position, 0] + 1) / (seen[position, 1] + 20),
                 )
+                expected = (seen[position, 0] + 20 * overall) / (seen[position, 1] + 20)
                 log.append((page.requests.users[row], item, click, expected))
                 seen[position] += (click, 1)
     users, shown, clicks, expected = map(np.array, zip(*log, strict=True))

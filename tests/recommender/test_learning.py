@@ -61,7 +61,7 @@ def test_a_reused_slot_is_wiped_in_every_snapshot_and_neighbour_list():
     user = np.abs(tower.published.users).sum(axis=1).argmax()
     vacancies = Vacancies(np.array([user]), np.array([item]), 100, 100)
     for learner in (tower, i2i):
-        learner.forget(vacancies)
+        learner.forget(vacancies, recommender.view(0))
         assert learner.waiting
     for state in (tower.learning, tower.published, tower.waiting[0][1]):
         assert not state.users[user].any() and not state.items[item].any() and len(state.users) == 100
@@ -83,7 +83,9 @@ def test_training_skips_what_was_logged_of_a_slots_earlier_holder():
 def test_a_full_log_is_learned_at_once_and_served_only_on_schedule(monkeypatch):
     whole = watch(job(users=200, items=300, days=6))
     monkeypatch.setattr(log, "MAX_BYTES", 100_000)
-    parts = watch(job(users=200, items=300, days=6), lambda simulation, *_: simulation.recommender.log._bytes)
+    parts = watch(
+        job(users=200, items=300, days=6), lambda simulation, *_: 64 * simulation.recommender.log._examples
+    )
     assert 50_000 < max(page.seen for page in parts[1]) <= 100_000
     first_day = [[page.served.slates for page in run[1] if page.requests.day == 0] for run in (whole, parts)]
     assert all(np.array_equal(*pair) for pair in zip(*first_day, strict=True))

@@ -8,7 +8,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from simulator.analysis.numbers import MISSING, day_span, number
 from simulator.metrics.definitions import describe
-from simulator.reporting import wording
+from simulator.reporting import fonts, wording
 from simulator.reporting.chart import Chart
 
 
@@ -24,7 +24,7 @@ def render(package: str, template: str, charts: Sequence[Chart], figures: Path, 
     templates.globals.update(
         wording=wording, describe=describe, number=number, day_span=day_span, MISSING=MISSING
     )
-    images = {
-        chart.name: b64encode((figures / f"{chart.name}.svg").read_bytes()).decode() for chart in charts
-    }
+    drawings = {chart.name: (figures / f"{chart.name}.svg").read_bytes() for chart in charts}
+    fonts.tell_of(fonts.missing_from(drawings.values()), again=True)
+    images = {name: b64encode(drawing).decode() for name, drawing in drawings.items()}
     return templates.get_template(template).render(charts=charts, images=images, **content)

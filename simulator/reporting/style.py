@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from matplotlib import style
-from matplotlib.font_manager import get_font_names
 
+from simulator.reporting.fonts import MAIN_FONT
 from simulator.results.run import Run
 from simulator.scenario.study import Study
 
@@ -20,7 +20,6 @@ ARM_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9",
 CHANNEL_COLOURS = ("#332288", "#44AA99", "#AA4499", "#999933", "#CC6677", "#117733", "#88CCEE")
 MARKERS = "os^DvPX*"
 DASHES = ("solid", "dashed", "dotted", "dashdot")
-FONTS = ("DejaVu Sans", "Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "SimHei")
 
 
 @dataclass(frozen=True)
@@ -72,9 +71,8 @@ def _root(study: Study, arm: str) -> str:
 
 def chart_style() -> AbstractContextManager[None]:
     """Holds while a chart is drawn or saved, whatever the user's own matplotlib settings are."""
-    installed = get_font_names()  # matplotlib logs a warning for each label that names a missing font.
     ours = {
-        "font.family": [*(font for font in FONTS if font in installed), "sans-serif"],
+        "font.family": [MAIN_FONT, "sans-serif"],
         "font.size": 10,
         "text.color": INK,
         "axes.edgecolor": MUTED,

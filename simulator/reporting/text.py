@@ -2,16 +2,14 @@
 
 from functools import cache
 
-from matplotlib.font_manager import FontProperties, findfont, get_font
-
-from simulator.reporting.style import FONTS
+from simulator.reporting.fonts import MAIN_FONT, font_of
 
 LINE_SPACING = 1.3
 
 
 @cache
 def _ems(letter: str, bold: bool) -> float:
-    font = get_font(findfont(FontProperties(family=[FONTS[0]], weight="bold" if bold else "normal")))
+    font = font_of(MAIN_FONT, bold)
     if not font.get_char_index(ord(letter)):
         return 1.0  # What the main font lacks is mostly Chinese, which is square.
     font.set_size(100, 72)

@@ -1,5 +1,4 @@
 import re
-from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
@@ -124,9 +123,12 @@ def test_observations_can_be_flattened_and_normalised():
 )
 def test_vector_environments_take_short_slates(mode, scenario):
     alone = [play(FunnelEnv(scenario), seed, in_rankers_order) for seed in (3, 4)]
-    with closing(gymnasium.make_vec("funnelsim/Funnel-v0", 2, mode, scenario=scenario)) as envs:
+    envs = gymnasium.make_vec("funnelsim/Funnel-v0", 2, mode, scenario=scenario)
+    try:
         envs.reset(seed=3)
         together = [envs.step(np.zeros((2, 50))) for _ in range(max(map(len, alone)) + 3)]
+    finally:
+        envs.close(terminate=True)  # After a step that raised, a plain close waits for good.
     for copy, steps in enumerate(alone):
         assert len({len(slate) for *_, slate in steps}) > 1
         for (*_, reward, slate), (_, rewards, _, _, info) in zip(steps, together, strict=False):

@@ -58,8 +58,8 @@ def tell_of(missing: set[str], again: bool) -> None:
         logging.getLogger(__name__).warning(
             f"No installed font has {letters}, so PNG charts show boxes there; the page and the SVGs use "
             "the viewer's fonts. Install a font that has them, such as Noto Sans CJK for Chinese, Japanese "
-            "and Korean (on Debian or Ubuntu: apt install fonts-noto-cjk; for other scripts, "
-            "fonts-noto-core). Then draw the charts again: for a run, with `funnelsim report DIR`."
+            "and Korean (on Debian or Ubuntu: apt install fonts-noto-cjk; fonts-noto-core for other scripts, "
+            "fonts-symbola for emoji). Then draw the charts again: for a run, with `funnelsim report DIR`."
         )
 
 

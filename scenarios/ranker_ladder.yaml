@@ -2,8 +2,8 @@ title: What is each step up the ladder of rankers worth?
 notes:
   - >-
     A shop runs a hand-written formula for 15 days, and then each arm switches to one rung. Recall is the same for
-    all, and already personal. There is no pre-ranker, so each ranker sees every candidate. The first 8 days after
-    the switch, while the models learn, are not counted.
+    all, and already personal. There is no pre-ranker, so each ranker sees every candidate. Each has trained on the
+    formula's log before the switch. The first 8 days, in which it comes to learn from its own, are not counted.
   - >-
     For context only, Mogujie reported +10% GMV for a bestseller model over a formula, +8% conversion for a
     regression, +5% for trees and +10% for personalisation. Those are another platform's figures, not targets.

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from numba import config, njit
 from runs import ROOT
 from worlds import metrics, scenarios
@@ -36,6 +37,14 @@ def test_the_checks_catch_a_load_past_the_end():
 
 
 @checking
-@given(scenarios)
-def test_no_generated_scenario_reads_or_writes_out_of_bounds(scenario):
-    assert len(metrics(scenario | {"measure": MEASURES}))
+@given(scenarios, scenarios, st.sampled_from(["timeline.1", "rollout.change"]))
+def test_no_generated_scenario_reads_or_writes_out_of_bounds(first, second, launch):
+    assert len(metrics(first | {"measure": MEASURES}))
+    # Merged, two valid sets of placements need not be valid.
+    change = {key: value for key, value in second.items() if key.startswith("system.") and value is not None}
+    arm = {launch: change | {"system.placement": {}}} | (
+        {"rollout.share.1": 0.5} if "rollout" in launch else {}
+    )
+    if "system.rank" in change:
+        world = {"world.commerce.enabled": True, "world.search.enabled": True}
+        assert len(metrics(first | world | {"measure": MEASURES, "arms.a": arm}))

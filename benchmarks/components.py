@@ -14,7 +14,7 @@ from benchmarks.throughput import SCENARIO
 from simulator.contracts import PATHS
 from simulator.core.registry import COMPONENTS, Component
 from simulator.engine.simulation import Simulation
-from simulator.recommender.roles import Stage
+from simulator.recommender.stages.roles import Stage
 from simulator.scenario.load import load_scenario
 
 WORLDS = ((2000, 1000), (5000, 20_000))

@@ -8,10 +8,10 @@ import numpy as np
 from simulator.core.arrays import EMPTY
 from simulator.core.registry import Component
 from simulator.engine.simulation import Simulation, run_job
-from simulator.recommender.roles import Stage
+from simulator.recommender.stages.roles import Stage
 from simulator.scenario.job import Job
 from simulator.scenario.load import load_scenario
-from simulator.world.attention import ClickModel
+from simulator.world.behaviour.click_models import ClickModel
 
 PATHS = {
     "click model": "world.clicks",

@@ -16,7 +16,7 @@ from simulator.core.errors import InputError, unknown_name
 from simulator.core.public import DIMENSIONS
 from simulator.engine.simulation import Round, Simulation, warm_up
 from simulator.experiment.shared_cache import take_turns_compiling
-from simulator.recommender.features import FEATURES
+from simulator.recommender.features.basic import FEATURES
 from simulator.scenario.job import Job
 from simulator.scenario.load import load_scenario
 

@@ -14,7 +14,7 @@ from simulator.core.registry import COMPONENTS, Component
 from simulator.core.settings import Settings
 from simulator.metrics.definitions import MEASURES, METRICS
 from simulator.metrics.segments import Segment
-from simulator.recommender.features import FEATURES
+from simulator.recommender.features.basic import FEATURES
 from simulator.recommender.settings import SystemSettings
 from simulator.world.settings import FOUNDING, WorldSettings
 

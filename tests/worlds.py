@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from simulator.core.registry import COMPONENTS
 from simulator.engine.simulation import Simulation, run_job
-from simulator.recommender.view import Batch
+from simulator.recommender.serving.view import Batch
 from simulator.scenario.load import load_scenario
 
 NO_MODELS = {"system.rank": None, "system.rerank": None}

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import NonNegativeInt
 
 from simulator.core.arrays import Bools, Floats, Ints, Longs, floats, ints
-from simulator.core.lanes import LANES
 from simulator.core.settings import DaySpan, Settings, setting
 from simulator.core.tables import PerItem, PerUser, Vacancies, assign, reset
+from simulator.kernels.lanes import LANES
 
 DIMENSIONS = LANES
 USER_TAGS = 2

@@ -54,5 +54,5 @@ def component(name: str) -> Callable[[ComponentClass], ComponentClass]:
 def register_all(*packages: str) -> None:
     """Imports every module of the packages, so that a new component is one file and no list."""
     for package in packages:
-        for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
-            importlib.import_module(f"{package}.{module.name}")
+        for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+            importlib.import_module(module.name)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from simulator.core.batches import VISITS_AT_ONCE
-from simulator.recommender.log import MAX_BYTES
-from simulator.recommender.roles import serving
-from simulator.recommender.shadows import Upcoming, feature_width
+from simulator.recommender.stages.roles import serving
+from simulator.recommender.training.log import MAX_BYTES
+from simulator.recommender.training.shadows import Upcoming, feature_width
 from simulator.scenario.job import Job, Setup
 
 

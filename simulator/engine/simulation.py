@@ -12,15 +12,14 @@ from simulator.core.draws import Draws
 from simulator.engine.calendar import Calendar, Phase
 from simulator.engine.systems import Systems
 from simulator.engine.tables import Tables
-from simulator.metrics.census import Census, sides_of
 from simulator.metrics.impressions import Impressions
 from simulator.metrics.meter import Meter
-from simulator.metrics.segments import Segment
-from simulator.recommender.proposal import Proposal
+from simulator.metrics.segments import Census, Segment, sides_of
+from simulator.recommender.serving.proposal import Proposal
 from simulator.recommender.settings import renumbered
 from simulator.recommender.system import Recommender
 from simulator.scenario.job import Job, source_names
-from simulator.world.oracle import Values
+from simulator.world.oracle.values import Values
 from simulator.world.world import World
 
 

@@ -8,9 +8,9 @@ from simulator.core.arrays import Bools, Ints, Longs
 from simulator.core.batches import Feedback, Requests
 from simulator.core.draws import Draws
 from simulator.core.public import Turnover
-from simulator.recommender.proposal import Proposal
-from simulator.recommender.shadows import Upcoming
+from simulator.recommender.serving.proposal import Proposal
 from simulator.recommender.system import Recommender
+from simulator.recommender.training.shadows import Upcoming
 from simulator.scenario.job import Setup
 
 

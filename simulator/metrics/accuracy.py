@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from simulator.core.arrays import EMPTY, Bools, Doubles, Ints, Longs
 from simulator.core.batches import Served
-from simulator.metrics.census import Members
+from simulator.metrics.segments import Members
 from simulator.metrics.traffic import Family, Reading, Traffic
 
 _SUREST = float(np.finfo(np.float32).eps)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simulator.metrics.census import Members
+from simulator.metrics.segments import Members
 from simulator.metrics.traffic import Family, Reading, Traffic
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.core.arrays import Doubles, Ints, Longs
-from simulator.metrics.census import Members
+from simulator.metrics.segments import Members
 from simulator.metrics.traffic import Family, Reading, Traffic
 
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from simulator.core.arrays import EMPTY
 from simulator.core.batches import Served
-from simulator.metrics.census import Members
 from simulator.metrics.concentration import gini
+from simulator.metrics.segments import Members
 from simulator.metrics.traffic import Family, Reading, Traffic
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from simulator.core.arrays import Doubles, Floats, Ints, filled, ints, slots_of
 from simulator.core.jit import kernel
-from simulator.core.lanes import load, splat, total
-from simulator.core.recent import MEMORY, RecentClicks, list_clicks
-from simulator.metrics.census import Members
+from simulator.kernels.lanes import load, splat, total
+from simulator.kernels.recent_clicks import MEMORY, RecentClicks, list_clicks
+from simulator.metrics.segments import Members
 from simulator.metrics.traffic import Family, Reading, Traffic
-from simulator.world.users import UserTruth
+from simulator.world.population.users import UserTruth
 
 
 class Diversity(Family):

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from simulator.core.arrays import EMPTY
 from simulator.core.batches import Feedback, Requests, Served
-from simulator.world.oracle import Values
-from simulator.world.population import Population
+from simulator.world.oracle.values import Values
+from simulator.world.population.population import Population
 
 DAY_ZERO = np.datetime64("2000-01-01", "s")
 _SECONDS_A_DAY = 86_400

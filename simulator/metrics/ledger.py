@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from simulator.core.arrays import Bools
 from simulator.metrics.concentration import tally
 from simulator.metrics.traffic import Traffic
-from simulator.world.population import Population
+from simulator.world.population.population import Population
 
 
 class Ledger:

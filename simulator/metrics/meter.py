@@ -9,24 +9,22 @@ from numpy.typing import NDArray
 from simulator.core.arrays import Ints
 from simulator.core.batches import Feedback, Requests, Served
 from simulator.metrics.accuracy import Accuracy
-from simulator.metrics.census import Members
 from simulator.metrics.channels import Channels
 from simulator.metrics.commerce import Commerce
 from simulator.metrics.concentration import Concentration
 from simulator.metrics.creators import Creators
 from simulator.metrics.definitions import describe
 from simulator.metrics.diversity import Diversity
-from simulator.metrics.engagement import Engagement
+from simulator.metrics.engagement import Engagement, Returns
+from simulator.metrics.funnel import Regret, Stages
 from simulator.metrics.ledger import Ledger
 from simulator.metrics.own import Metric, OwnMetrics
-from simulator.metrics.positions import Positions
-from simulator.metrics.regret import Regret
-from simulator.metrics.returns import Returns
+from simulator.metrics.positions import PositionCurves
 from simulator.metrics.reuploads import Reuploads
 from simulator.metrics.search import Search
-from simulator.metrics.stages import Stages
+from simulator.metrics.segments import Members
 from simulator.metrics.traffic import Family, Reading, Traffic
-from simulator.world.oracle import Values
+from simulator.world.oracle.values import Values
 
 _PART = 50_000
 """Requests that are held before they are counted."""
@@ -35,7 +33,7 @@ _OPTIONAL: dict[str, Callable[[], Family]] = {
     "diversity": Diversity,
     "ranker": Accuracy,
     "stages": Stages,
-    "position": Positions,
+    "position": PositionCurves,
     "returns": Returns,
     "creators": Creators,
 }

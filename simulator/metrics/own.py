@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from simulator.core.registry import Component
-from simulator.metrics.census import Members
+from simulator.metrics.segments import Members
 from simulator.metrics.traffic import Family, Reading, Traffic
-from simulator.world.population import Population
+from simulator.world.population.population import Population
 
 
 class Metric(Component):

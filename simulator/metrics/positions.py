@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from simulator.core.arrays import EMPTY, Doubles, Floats
 from simulator.core.batches import Served
-from simulator.metrics.census import Members
+from simulator.metrics.segments import Members
 from simulator.metrics.traffic import Family, Reading, Traffic
 
 _CURVES = {"learned": ("chances", "chances_on_top"), "true": ("true_chances", "true_chances_on_top")}
@@ -23,7 +23,7 @@ def reversals(values: Floats) -> Doubles:
     return np.stack([(gaps * gaps[:, :1] < 0).sum(axis=(2, 3)), count * (count - 1.0)], axis=1)
 
 
-class Positions(Family):
+class PositionCurves(Family):
     def digest(self, served: Served) -> dict[str, NDArray[Any]]:
         audit, (rows, size) = served.audit, served.slates.shape
         extras = {name: audit[name] for pair in _CURVES.values() for name in pair if name in audit}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Ints
-from simulator.metrics.census import Members
+from simulator.metrics.segments import Members
 from simulator.metrics.traffic import Family, Reading, Traffic
 
 

@@ -1,11 +1,16 @@
 """Parts of the audience or catalogue that are measured apart."""
 
-from typing import Annotated, Literal
+from collections import Counter
+from collections.abc import Callable
+from typing import Annotated, Literal, NamedTuple
 
+import numpy as np
 from pydantic import AfterValidator, NonNegativeInt
 
-from simulator.core.public import ItemFilter
+from simulator.core.arrays import Bools, Longs
+from simulator.core.public import ItemFilter, Turnover, within
 from simulator.core.settings import DaySpan, Settings, setting
+from simulator.world.population.population import Population
 
 
 def _rising(span: tuple[float, float]) -> tuple[float, float]:
@@ -46,3 +51,61 @@ class Segment(Settings):
 
 SIDES = dict.fromkeys(("treated", "holdout"), Segment(users=UserTraits()))
 """The segments of an arm that has a rollout."""
+
+
+class Members(NamedTuple):
+    name: str
+    segment: Segment
+    users: Bools
+    items: Bools
+    ever_joined: int
+    population: Population
+
+
+class Census:
+    def __init__(self, segment: Segment) -> None:
+        self.segment = segment
+        self._traits = segment.users or UserTraits()
+        self._joined: Counter[int] = Counter()
+
+    def take(self, name: str, turnover: Turnover, population: Population) -> Members:
+        traits, truth, day = self._traits, population.users, turnover.day
+        users = truth.active.copy()
+        if traits.taste:
+            users &= (truth.taste > 0) if traits.taste == "long" else (truth.taste < 0)
+        if traits.activity:
+            users &= truth.heavy == (traits.activity == "heavy")
+        if traits.topics is not None:
+            users &= np.isin(truth.peak_topics[:, 0], traits.topics)
+        self._joined[day] = int(users[turnover.vacancies.users].sum())
+
+        tenure = traits.tenure_days or (0, np.iinfo(np.int32).max)
+        users &= within(day - population.audience.join_day, tenure)
+        ever_joined = sum(
+            count for joined, count in self._joined.items() if tenure[0] <= day - joined < tenure[1]
+        )
+        items = _items(self.segment.items or ItemTraits(), population, day)
+        return Members(name, self.segment, users, items, ever_joined, population)
+
+
+def sides_of(everyone: Members, are_treated: Callable[[Longs], Bools]) -> dict[str, Members]:
+    """Users who left count on the side where their bucket now lies. Ids count up from 0."""
+    treated, joined = are_treated(everyone.population.audience.id), everyone.ever_joined
+    ever_treated = int(are_treated(np.arange(joined)).sum())
+    return {
+        name: everyone._replace(
+            name=name, segment=SIDES[name], users=everyone.users & users, ever_joined=ever
+        )
+        for name, users, ever in zip(
+            SIDES, (treated, ~treated), (ever_treated, joined - ever_treated), strict=True
+        )
+    }
+
+
+def _items(traits: ItemTraits, population: Population, day: int) -> Bools:
+    items, truth = traits.items(population.catalogue, day), population.items
+    if traits.quality:
+        items &= (traits.quality[0] <= truth.quality) & (truth.quality < traits.quality[1])
+    if traits.reuploaded is not None:
+        items &= (truth.reuploads > 0) == traits.reuploaded
+    return items

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from simulator.core.arrays import EMPTY, Bools, Doubles, Floats, Ints, floats, ints
 from simulator.core.batches import Served
-from simulator.metrics.census import Members
-from simulator.world.oracle import Values
+from simulator.metrics.segments import Members
+from simulator.world.oracle.values import Values
 
 
 class Traffic(NamedTuple):

@@ -7,9 +7,9 @@ from simulator.core.tables import PerItem, PerUser
 from simulator.metrics.own import Metric
 from simulator.plugins.conveniences import best_of, exposures_in
 from simulator.plugins.guarding import component
-from simulator.recommender.features import FEATURES
-from simulator.recommender.roles import Channel, Preranker, Ranker, Reranker
-from simulator.world.attention import ClickModel
+from simulator.recommender.features.basic import FEATURES
+from simulator.recommender.stages.roles import Channel, Preranker, Ranker, Reranker
+from simulator.world.behaviour.click_models import ClickModel
 
 __all__ = [
     "EMPTY",

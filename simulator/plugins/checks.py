@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from simulator.core.arrays import EMPTY, Bools, Doubles, Floats, Ints
 from simulator.core.batches import Candidates
-from simulator.recommender.roles import Channel
-from simulator.recommender.view import Batch
+from simulator.recommender.serving.view import Batch
+from simulator.recommender.stages.roles import Channel
 
 
 class BrokenContractError(Exception):

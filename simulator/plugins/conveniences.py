@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from simulator.core.arrays import EMPTY, Floats, Ints, floats, ints
 from simulator.core.batches import Candidates
 from simulator.core.tables import joined
-from simulator.core.topk import Ties, keep_best
-from simulator.recommender.features import FEATURES
-from simulator.recommender.lessons import examples_of
-from simulator.recommender.log import Log
-from simulator.recommender.view import Batch, View
+from simulator.kernels.topk import Ties, keep_best
+from simulator.recommender.features.basic import FEATURES
+from simulator.recommender.serving.view import Batch, View
+from simulator.recommender.training.log import Log
+from simulator.recommender.training.targets import examples_of
 
 
 class Exposures(NamedTuple):

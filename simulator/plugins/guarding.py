@@ -14,9 +14,9 @@ from simulator.metrics import definitions
 from simulator.metrics.own import Metric
 from simulator.plugins.checks import CHECKS, BrokenContractError
 from simulator.plugins.read_only import argument
-from simulator.recommender.roles import Learning, Stage
-from simulator.recommender.view import Batch, View
-from simulator.world.attention import ClickModel
+from simulator.recommender.serving.view import Batch, View
+from simulator.recommender.stages.roles import Learning, Stage
+from simulator.world.behaviour.click_models import ClickModel
 
 _WITHOUT_STATE = ("blank", "pool", "serves", "rerank")
 

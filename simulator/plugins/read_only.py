@@ -9,7 +9,7 @@ import numpy as np
 from simulator.core.batches import Candidates
 from simulator.core.settings import Settings
 from simulator.metrics.traffic import Traffic
-from simulator.recommender.log import Log
+from simulator.recommender.training.log import Log
 
 
 def argument(given: Any) -> Any:

@@ -9,8 +9,9 @@ from simulator.core.arrays import Ints
 from simulator.core.batches import MAX_CHANNELS, MAX_PLACEMENTS, MAX_SLATE
 from simulator.core.registry import register_all
 from simulator.core.settings import Settings, refusal, setting
-from simulator.recommender.duplicates import DuplicateSettings
-from simulator.recommender.roles import (
+from simulator.recommender.features.duplicates import DuplicateSettings
+from simulator.recommender.features.statistics import FeatureSettings
+from simulator.recommender.stages.roles import (
     Channel,
     Explorer,
     Merger,
@@ -23,10 +24,8 @@ from simulator.recommender.roles import (
     Turn,
     serving,
 )
-from simulator.recommender.statistics import FeatureSettings
 
-_STAGES = ("recall", "merge", "prerank", "rank", "rerank", "objective", "explore", "placement")
-register_all(*(f"simulator.recommender.{stage}" for stage in _STAGES))
+register_all("simulator.recommender.stages")
 
 
 DEFAULT_SYSTEM: dict[str, Any] = {
@@ -123,9 +122,9 @@ class SystemSettings(Settings):
 
     def teaches(self, stage: Stage) -> bool:
         """Whether its log holds all that the stage learns from."""
-        if stage.lesson() == "ranker_order":
+        if stage.training_target() == "ranker_order":
             return bool(serving(self.rank))
-        if stage.lesson() == "prerank_order":
+        if stage.training_target() == "prerank_order":
             return bool(serving(self.rank) and serving(self.prerank))
         return stage.enabled or not stage.learns_from_scores()
 

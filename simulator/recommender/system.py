@@ -11,18 +11,21 @@ import numpy as np
 from simulator.core.arrays import Floats, Ints, Longs, ints
 from simulator.core.batches import Feedback, Requests, Sales
 from simulator.core.draws import Draws
-from simulator.core.lanes import LANES
 from simulator.core.public import Turnover, nobody, nothing
 from simulator.core.tables import copy_users, reset
-from simulator.recommender.attribution import Attribution
-from simulator.recommender.blocks.layout import BLOCKS, Block
-from simulator.recommender.duplicates import find_originals
-from simulator.recommender.funnel import Models, Ranking, rank
-from simulator.recommender.log import Examples, Log, Page
-from simulator.recommender.proposal import Proposal, propose
-from simulator.recommender.roles import Placement, serving
+from simulator.kernels.lanes import LANES
+from simulator.recommender.features.duplicates import find_originals
+from simulator.recommender.features.groups import BLOCKS, Block
+from simulator.recommender.features.statistics import FIRST_PLACEMENT, no_statistics
+from simulator.recommender.serving.funnel import Models, Ranking, rank
+from simulator.recommender.serving.proposal import Proposal, propose
+from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.settings import SystemSettings
-from simulator.recommender.shadows import (
+from simulator.recommender.stages.roles import Placement, serving
+from simulator.recommender.training.attribution import Attribution
+from simulator.recommender.training.learner import Learner
+from simulator.recommender.training.log import Examples, Log, Page
+from simulator.recommender.training.shadows import (
     NOTHING_UPCOMING,
     Shadow,
     ShadowPlan,
@@ -30,9 +33,6 @@ from simulator.recommender.shadows import (
     brought_in,
     feature_width,
 )
-from simulator.recommender.statistics import FIRST_PLACEMENT, no_statistics
-from simulator.recommender.training import Learner
-from simulator.recommender.view import Batch, View
 
 
 class Recommender:
@@ -191,7 +191,7 @@ class Recommender:
             known = self._audience, self._catalogue, self._statistics, self.settings.features
             self._view = View(tick // self._ticks_per_day, tick, *known, self._draws, self._blocks)
             if explorer := serving(self.settings.explore):
-                self._view = replace(self._view, optimism=explorer.optimism(self._view))
+                self._view = replace(self._view, bonus=explorer.bonus(self._view))
             self._models = {}
         return self._view
 

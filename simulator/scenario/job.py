@@ -10,9 +10,9 @@ from simulator.core.settings import Settings, refusal
 from simulator.metrics.own import Metric
 from simulator.metrics.segments import Segment
 from simulator.plugins.loading import Plugin
-from simulator.recommender.roles import Source
 from simulator.recommender.settings import SystemSettings
-from simulator.recommender.shadows import NOTHING_UPCOMING, Upcoming, upcoming
+from simulator.recommender.stages.roles import Source
+from simulator.recommender.training.shadows import NOTHING_UPCOMING, Upcoming, upcoming
 from simulator.world.settings import WorldSettings
 
 

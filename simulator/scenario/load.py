@@ -11,7 +11,7 @@ from simulator.core.errors import unknown_name
 from simulator.core.registry import COMPONENTS
 from simulator.metrics.own import Metric
 from simulator.plugins.loading import Plugin, load_plugins
-from simulator.recommender.shadows import upcoming
+from simulator.recommender.training.shadows import upcoming
 from simulator.scenario.arms import DEFAULTS, Timeline, as_setup, resolve_states
 from simulator.scenario.counterparts import propose_counterparts, settle_counterparts
 from simulator.scenario.grid import Cell, Grid

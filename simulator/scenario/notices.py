@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from simulator.core.settings import Settings
-from simulator.recommender.placement.pinned import Pinned
-from simulator.recommender.roles import Source, Turn, serving
 from simulator.recommender.settings import SystemSettings
+from simulator.recommender.stages.placement.pinned import Pinned
+from simulator.recommender.stages.roles import Source, Turn, serving
 from simulator.scenario.arms import DEFAULTS, Timeline, as_setup
 from simulator.scenario.filters import why_no_item, why_no_user
 from simulator.scenario.job import Setup

@@ -2,12 +2,8 @@
 
 from pydantic import SerializeAsAny
 
-from simulator.core.registry import register_all
 from simulator.core.settings import Settings, Share, setting
-from simulator.world.attention import ClickModel
-from simulator.world.clicks.position_based import PositionBased
-
-register_all("simulator.world.clicks")
+from simulator.world.behaviour.click_models import ClickModel, PositionBased
 
 MAX_PEAKS, MAX_PAGES, MAX_ITEMS, MAX_LIFE_DAYS = 5, 20, 1_000_000, 1e5
 FOUNDING = ("ticks_per_day", "topics", "users", "items", "creators")

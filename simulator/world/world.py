@@ -6,16 +6,16 @@ from simulator.core.arrays import EMPTY, Bools, Doubles, Ints, aligned_copy, int
 from simulator.core.batches import MAX_SLATE, Feedback, Requests, Sales, Served
 from simulator.core.draws import Draws, uniform_pairs
 from simulator.core.public import Turnover
-from simulator.world.attention import Luck
-from simulator.world.attraction import Scene, slate_attraction
-from simulator.world.commerce import Commerce
-from simulator.world.habits import absorb, rates_of
-from simulator.world.items import appeal_on
-from simulator.world.oracle import Values, appraise
-from simulator.world.population import Population
-from simulator.world.search import form_queries, levels_of, rate
+from simulator.world.behaviour.attraction import Scene, slate_attraction
+from simulator.world.behaviour.click_models import Luck
+from simulator.world.behaviour.habits import absorb, rates_of
+from simulator.world.mechanisms.commerce import Commerce
+from simulator.world.mechanisms.search import form_queries, levels_of, rate
+from simulator.world.oracle.catalogue_index import build_catalogue_index
+from simulator.world.oracle.values import Values, slate_values
+from simulator.world.population.items import appeal_on
+from simulator.world.population.population import Population
 from simulator.world.settings import WorldSettings
-from simulator.world.shelves import shelve
 
 _PAR_SLATES, _PAR_SIZE = 20_000, 10
 
@@ -52,7 +52,7 @@ class World:
             premium_aversion=settings.commerce.premium_aversion * settings.commerce.enabled,
             irrelevance=settings.search.penalty * settings.search.enabled,
         )
-        self._shelves = shelve(self.scene, catalogue.live, population.topics)
+        self._shelves = build_catalogue_index(self.scene, catalogue.live, population.topics)
         self.par = self.par or self._measure_par(day)
         self._rates = rates_of(settings, self.par)
         return turnover
@@ -79,7 +79,7 @@ class World:
     def respond(self, requests: Requests, served: Served, appraised: bool) -> tuple[Feedback, Values | None]:
         settings, population, slates, audit = self.settings, self.population, served.slates, served.audit
         if appraised and settings.clicks.best_first:
-            values, attraction = appraise(self.scene, self._shelves, settings.clicks, requests, served)
+            values, attraction = slate_values(self.scene, self._shelves, settings.clicks, requests, served)
         else:
             values, attraction = None, slate_attraction(self.scene, requests, slates)
         luck = self._luck_of(requests, slates)

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from simulator.core.arrays import aligned, floats, ints
-from simulator.core.codes import aim, encode, probe_in, upper_dots
-from simulator.core.columns import dots, totals, transpose
-from simulator.core.lanes import at_least, exp, load, store, total
-from simulator.core.packing import find_at_least, pack
+from simulator.kernels.columns import dots, totals, transpose
+from simulator.kernels.lanes import at_least, exp, load, store, total
+from simulator.kernels.packing import find_at_least, pack
+from simulator.kernels.quantize import aim, probe_in, quantize, upper_dots
 
 compiled = numba.njit(_nrt=False, error_model="numpy")
 
@@ -81,7 +81,7 @@ def test_codes_bound_dot_products_closely():
         [axes, -axes, halves, -halves, rng.normal(size=(600, 16)), rng.standard_cauchy((160, 16))]
     )
     vectors = np.float32(shapes * 10.0 ** rng.integers(-6, 6, (len(shapes), 1)))
-    (codes, lengths), bounds = encode(vectors), floats(len(vectors), len(vectors))
+    (codes, lengths), bounds = quantize(vectors), floats(len(vectors), len(vectors))
     bound(codes.reshape(-1, 16, 4).transpose(0, 2, 1).copy(), vectors, floats(1, 16), bounds)
     slack = bounds * lengths - np.float64(vectors) @ vectors.T
     assert (slack >= 0).all()

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from simulator.core.batches import Candidates
-from simulator.core.topk import Ties, best_first, keep_best
+from simulator.kernels.topk import Ties, best_first, keep_best
 
 
 def ties_for(rows, width):

@@ -10,9 +10,9 @@ from simulator.core.batches import Sales
 from simulator.core.draws import Draws
 from simulator.core.public import Turnover
 from simulator.engine.simulation import Simulation
-from simulator.metrics.regret import STAGES
-from simulator.recommender.log import Page
+from simulator.metrics.funnel import STAGES
 from simulator.recommender.system import Recommender
+from simulator.recommender.training.log import Page
 
 
 @given(scenarios)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from simulator.analysis.cautions import shortfalls
 from simulator.analysis.paired import mean_interval, window_values
-from simulator.analysis.shortfall import shortfalls
 from simulator.analysis.summary import summary_table
 from simulator.engine.simulation import run_job
 from simulator.experiment.launches import find_launches

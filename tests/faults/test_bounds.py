@@ -12,7 +12,7 @@ from numba import config, njit
 from runs import ROOT
 from worlds import metrics, scenarios
 
-from simulator.core.lanes import load, total
+from simulator.kernels.lanes import load, total
 
 MEASURES = ["diversity", "ranker", "stages", "position", "returns", "impressions"]
 checking = pytest.mark.skipif(not config.BOUNDSCHECK, reason="run by test_with_bounds_checks_on")

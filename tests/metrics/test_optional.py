@@ -9,10 +9,10 @@ from sklearn.metrics import log_loss, ndcg_score, roc_auc_score
 from worlds import job, metrics, present, rate, scenarios, watch
 
 from simulator.core.batches import Candidates
-from simulator.core.recent import MEMORY
+from simulator.kernels.recent_clicks import MEMORY
 from simulator.metrics.accuracy import Accuracy
 from simulator.metrics.definitions import MEASURES
-from simulator.metrics.stages import agreement
+from simulator.metrics.funnel import agreement
 from simulator.metrics.traffic import Traffic
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from worlds import FIXED_POPULATION, batch_for, job, watch
 
-from simulator.recommender.features import FEATURES
+from simulator.recommender.features.basic import FEATURES
 
 STILL = FIXED_POPULATION | {"world.turnover.enabled": False, "system.features.half_life_days": 1e6}
 

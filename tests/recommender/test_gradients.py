@@ -10,10 +10,10 @@ import pytest
 from scipy.special import expit, log_softmax, logit, softmax
 from worlds import batch_for
 
-from simulator.recommender.log import Examples
-from simulator.recommender.losses import Loss
+from simulator.recommender.models.losses import Loss
+from simulator.recommender.models.optimiser import SUM_KEPT
 from simulator.recommender.models.relevance import SEARCH, _learn_ratings, relevance_of
-from simulator.recommender.optimiser import SUM_KEPT
+from simulator.recommender.training.log import Examples
 
 CLICKS = np.array([1, 0, 0, 1, 0, 0], np.float32)
 LOSSES = {

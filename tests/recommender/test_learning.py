@@ -6,8 +6,8 @@ from worlds import FIXED_POPULATION, NO_MODELS, batch_for, job, metrics, only, r
 from simulator.core.tables import Vacancies
 from simulator.engine.simulation import Simulation
 from simulator.recommender import log
-from simulator.recommender.lessons import examples_of
 from simulator.recommender.models.embeddings import score, sides
+from simulator.recommender.training.targets import examples_of
 
 
 def test_the_default_system_is_a_good_recommender():

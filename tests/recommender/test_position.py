@@ -9,7 +9,7 @@ from scipy.special import expit
 from worlds import FIXED_POPULATION, job, metrics, rate, watch
 
 from simulator.core.errors import InputError
-from simulator.recommender.position import ADDED, FEATURE, IGNORE, IPW, MULTIPLIED, click_slopes
+from simulator.recommender.models.position import ADDED, FEATURE, IGNORE, IPW, MULTIPLIED, click_slopes
 
 MODELS = {
     IGNORE: lambda z, f: expit(z),

@@ -15,14 +15,14 @@ from simulator.core.batches import Feedback, Sales
 from simulator.core.errors import InputError
 from simulator.core.registry import COMPONENTS
 from simulator.engine.simulation import Simulation
-from simulator.recommender.blocks.layout import NAMES
-from simulator.recommender.lessons import examples_of
-from simulator.recommender.log import Credit, Examples, Log, Page
+from simulator.recommender.features.groups import NAMES
+from simulator.recommender.features.statistics import fitted_prior
 from simulator.recommender.models.forest import forest_of, train_booster
 from simulator.recommender.models.relevance import relevance_of
-from simulator.recommender.statistics import fitted_prior
-from simulator.recommender.view import Batch
-from simulator.world.search import levels_of
+from simulator.recommender.serving.view import Batch
+from simulator.recommender.training.log import Credit, Examples, Log, Page
+from simulator.recommender.training.targets import examples_of
+from simulator.world.mechanisms.search import levels_of
 
 SHOP = {"world.commerce.enabled": True}
 SEARCH = {"world.search.enabled": True, "system.prerank": None}

@@ -10,17 +10,14 @@ from worlds import batch_for, job, metrics, only, present, rate, watch
 from simulator.core.arrays import ints
 from simulator.core.batches import MAX_CHANNELS, Candidates
 from simulator.core.errors import InputError
-from simulator.core.recent import MEMORY
-from simulator.core.topk import Ties
-from simulator.recommender.merge.joining import join
-from simulator.recommender.merge.mean_score import MeanScore
-from simulator.recommender.merge.priority import Priority
-from simulator.recommender.merge.vote import Vote
+from simulator.kernels.bonus import NO_BONUS, ExplorationBonus
+from simulator.kernels.recent_clicks import MEMORY
+from simulator.kernels.search import nearest
+from simulator.kernels.search_index import build_index
+from simulator.kernels.topk import Ties
 from simulator.recommender.models.embeddings import score, sides
-from simulator.recommender.optimism import NO_OPTIMISM, Optimism
-from simulator.recommender.recall.index import build_index
-from simulator.recommender.recall.scan import nearest
-from simulator.recommender.view import Batch
+from simulator.recommender.serving.view import Batch
+from simulator.recommender.stages.merge import MeanScore, Priority, Vote, join
 
 
 def recall(changes, **size):
@@ -75,14 +72,14 @@ def test_the_scan_equals_scoring_every_item(seed, size, count, spread, bias, exp
     vectors = np.float32(rng.normal(size=16) + spread * rng.standard_t(2, (slots, 16)))
     terms, queries = np.float32(bias * rng.normal(size=(slots, 2))), np.float32(rng.normal(size=(rows, 16)))
     queries[0] = 0
-    optimism = Optimism(*np.float32(rng.random((2, slots)))) if explores else NO_OPTIMISM
-    scores = np.float64(queries) @ vectors.T + terms[:, 1] + (np.prod(optimism, axis=0) if explores else 0)
+    bonus = ExplorationBonus(*np.float32(rng.random((2, slots)))) if explores else NO_BONUS
+    scores = np.float64(queries) @ vectors.T + terms[:, 1] + (np.prod(bonus, axis=0) if explores else 0)
     pool, hidden = (
         np.int32(np.sort(rng.permutation(slots)[:size])),
         np.int32(np.argsort(-scores)[:, :4].copy()),
     )
     ties = Ties(np.arange(rows), np.arange(slots))
-    found = nearest(build_index(pool, vectors, terms), queries, hidden, count, ties, optimism, ints(rows))
+    found = nearest(build_index(pool, vectors, terms), queries, hidden, count, ties, bonus, ints(rows))
     for row in range(rows):
         allowed, items = np.setdiff1d(pool, hidden[row]), present(found.items[row])
         wanted = pytest.approx(np.sort(scores[row, allowed])[-count:], rel=1e-6, abs=2e-5)

@@ -9,9 +9,9 @@ from worlds import present
 
 from simulator.core.batches import Candidates
 from simulator.core.public import nothing
-from simulator.recommender.rerank.dpp import Dpp
-from simulator.recommender.rerank.mmr import MaximalMarginalRelevance
-from simulator.recommender.rerank.rules import Rules
+from simulator.recommender.stages.rerank.dpp import Dpp
+from simulator.recommender.stages.rerank.mmr import MaximalMarginalRelevance
+from simulator.recommender.stages.rerank.rules import Rules
 
 SPARE = 3
 """Items past the candidates, for pins and for the page before."""

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from simulator.analysis.cautions import thin_channels
 from simulator.analysis.paired import window_values
-from simulator.analysis.pass_through import thin_channels
 from simulator.experiment.runner import run_study
 from simulator.reporting.charts import charts_of
 from simulator.reporting.page import write_report

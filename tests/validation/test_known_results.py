@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-
 from simulator.world.clicks import dbn
+
 from tools.validation import click_models, coverage, lock_in, musiclab, regret
 from tools.validation.__main__ import page
 from tools.validation.section import Row, Section, scenario, simulate

@@ -8,9 +8,7 @@ from worlds import job
 
 from simulator.core.errors import InputError
 from simulator.core.registry import COMPONENTS
-from simulator.world.clicks.cascade import Cascade
-from simulator.world.clicks.dbn import DynamicBayesianNetwork
-from simulator.world.clicks.position_curve import PositionCurve
+from simulator.world.behaviour.click_models import Cascade, DynamicBayesianNetwork, PositionCurve
 
 shares = st.floats(0, 1)
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from worlds import job, only, present, scenarios, watch
 
-from simulator.core.recent import MEMORY
-from simulator.world.attraction import WEAKEST_PEAK
+from simulator.kernels.recent_clicks import MEMORY
+from simulator.world.behaviour.attraction import WEAKEST_PEAK
 
 
 def attraction_of_all(world, requests, row):

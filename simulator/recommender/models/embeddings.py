@@ -11,20 +11,20 @@ import numpy as np
 
 from simulator.core.arrays import EMPTY, Floats, Ints, aligned, filled, floats, unsigned
 from simulator.core.batches import MAX_SLATE
-from simulator.core.columns import totals
 from simulator.core.jit import helper, kernel
-from simulator.core.lanes import LANES, Lanes, load, padded, splat, store, total
-from simulator.core.prefetch import prefetch, prefetch_row
 from simulator.core.public import DIMENSIONS, Audience, Catalogue
 from simulator.core.tables import PerItem, PerUser
-from simulator.recommender.features import FEATURES, ITEM_FEATURES
-from simulator.recommender.lessons import examples_of
-from simulator.recommender.log import Examples, Log
-from simulator.recommender.losses import Loss, find_slopes
-from simulator.recommender.optimiser import SUM_KEPT, step, step_lanes, step_vector
-from simulator.recommender.position import Positions, PositionSettings
-from simulator.recommender.roles import Gradient
-from simulator.recommender.view import View
+from simulator.kernels.columns import totals
+from simulator.kernels.lanes import LANES, Lanes, load, padded, splat, store, total
+from simulator.kernels.prefetch import prefetch, prefetch_row
+from simulator.recommender.features.basic import FEATURES, ITEM_FEATURES
+from simulator.recommender.models.losses import Loss, find_slopes
+from simulator.recommender.models.optimiser import SUM_KEPT, step, step_lanes, step_vector
+from simulator.recommender.models.position import PositionSettings, PositionWeights
+from simulator.recommender.serving.view import View
+from simulator.recommender.stages.roles import Gradient
+from simulator.recommender.training.log import Examples, Log
+from simulator.recommender.training.targets import examples_of
 
 # A row holds a vector, then its Adagrad sum, then two plain weights, each followed by its own sum.
 _VECTOR_SUM, BIAS, TASTE = DIMENSIONS, DIMENSIONS + 1, DIMENSIONS + 3
@@ -44,7 +44,7 @@ class Embeddings(NamedTuple):
     topics: Floats
     weights: Floats
     """Of the features, and their Adagrad sums."""
-    positions: Positions
+    positions: PositionWeights
 
 
 class Sides(NamedTuple):
@@ -83,7 +83,7 @@ class DotProductModel(Gradient):
     """A stage that reads the items' own features alone, so that it serves by one dot product."""
 
     def shape(self) -> object:
-        return self.lesson()
+        return self.training_target()
 
     def blank(self, view: View) -> Embeddings:
         return blank_embeddings(view, _POSITION)
@@ -91,8 +91,10 @@ class DotProductModel(Gradient):
     def train(self, state: Embeddings, log: Log, view: View) -> None:
         """Pointwise on clicks, pairwise on another stage's order."""
         _POSITION.before_training(state.positions, log.pages())
-        loss = Loss.named("pointwise" if self.lesson() == "clicks" else None, _POSITION, self.learning_rate)
-        fit(state, examples_of(log, self.lesson(), view) * self.epochs, loss, view, ITEM_FEATURES)
+        loss = Loss.named(
+            "pointwise" if self.training_target() == "clicks" else None, _POSITION, self.learning_rate
+        )
+        fit(state, examples_of(log, self.training_target(), view) * self.epochs, loss, view, ITEM_FEATURES)
 
 
 def sides(state: Embeddings, view: View, item_features: bool) -> Sides:

@@ -6,7 +6,7 @@ import numpy as np
 
 from simulator.core.arrays import Doubles, Floats, Ints, aligned, ints, unsigned
 from simulator.core.jit import kernel
-from simulator.core.lanes import LANES, if_at_least, load, store
+from simulator.kernels.lanes import LANES, if_at_least, load, store
 
 
 class Forest(NamedTuple):

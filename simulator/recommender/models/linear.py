@@ -7,12 +7,12 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Floats, Ints, floats, ints
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
-from simulator.core.lanes import LANES, load, splat, total
 from simulator.core.tables import PerItem, PerUser
-from simulator.recommender.log import Examples
-from simulator.recommender.losses import Loss, find_slopes
-from simulator.recommender.optimiser import SUM_KEPT, step, step_lanes
-from simulator.recommender.position import Positions, PositionSettings
+from simulator.kernels.lanes import LANES, load, splat, total
+from simulator.recommender.models.losses import Loss, find_slopes
+from simulator.recommender.models.optimiser import SUM_KEPT, step, step_lanes
+from simulator.recommender.models.position import PositionSettings, PositionWeights
+from simulator.recommender.training.log import Examples
 
 CODES = 1 << 15
 NO_CODES = ints(0, 0, 0)
@@ -29,7 +29,7 @@ class Linear(NamedTuple):
     items: PerItem[Floats]
     users: PerUser[Floats]
     ids: bool
-    positions: Positions
+    positions: PositionWeights
 
     @classmethod
     def blank(

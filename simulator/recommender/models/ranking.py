@@ -8,13 +8,13 @@ from pydantic import field_validator, model_validator
 
 from simulator.core.arrays import Floats, Ints
 from simulator.core.settings import refusal, setting
-from simulator.recommender.blocks.layout import GROUPS, Group, names_in
-from simulator.recommender.lessons import Lesson, examples_of
-from simulator.recommender.log import Examples, Log
-from simulator.recommender.losses import Loss, LossName
-from simulator.recommender.position import Positions, PositionSettings
-from simulator.recommender.roles import Gradient, Ranker, Stage
-from simulator.recommender.view import Batch, View
+from simulator.recommender.features.groups import GROUPS, Group, names_in
+from simulator.recommender.models.losses import Loss, LossName
+from simulator.recommender.models.position import PositionSettings, PositionWeights
+from simulator.recommender.serving.view import Batch, View
+from simulator.recommender.stages.roles import Gradient, Ranker, Stage
+from simulator.recommender.training.log import Examples, Log
+from simulator.recommender.training.targets import Target, examples_of
 
 _LARGEST_LOG = 70
 """Its exponential leaves room in a float32 for an objective's factors."""
@@ -54,7 +54,7 @@ class ModelRanker(Gradient, Ranker):
             raise refusal("position", "needs the treatment 'feature' with this loss and target")
         return self
 
-    def lesson(self) -> Lesson:
+    def training_target(self) -> Target:
         return self.target
 
     def shape(self) -> object:
@@ -66,7 +66,7 @@ class ModelRanker(Gradient, Ranker):
         self.fit(state, examples_of(log, self.target, view) * self.epochs, loss, view)
 
     def score(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Floats:
-        odds = batch.with_optimism(items, self.log_odds(model, items, features, batch))
+        odds = batch.with_bonus(items, self.log_odds(model, items, features, batch))
         chances = self.position.chances(
             self.positions(model), odds, np.full_like(items, self.position.serve_at - 1)
         )
@@ -77,15 +77,15 @@ class ModelRanker(Gradient, Ranker):
             self.positions(model), self.log_odds(model, items, features, batch), positions
         )
 
-    def foresees_clicks(self) -> bool:
+    def predicts_ctr(self) -> bool:
         return self.target == "clicks"
 
     def serving_position(self) -> int:
         return self.position.serve_at if self.position.learns_each_position() else 1
 
-    def positions(self, state: Any) -> Positions:
+    def positions(self, state: Any) -> PositionWeights:
         """Of the state, and of the model that serves."""
-        found: Positions = state.positions
+        found: PositionWeights = state.positions
         return found
 
     @abstractmethod
@@ -97,7 +97,7 @@ class ModelRanker(Gradient, Ranker):
 
 
 def expected_amount(chances: Floats) -> Floats:
-    """The odds, which is what a lesson in amounts teaches. -inf stays."""
+    """The odds, which is what a target in amounts teaches. -inf stays."""
     return np.asarray(chances / np.clip(1 - chances, 1e-6, 1))
 
 

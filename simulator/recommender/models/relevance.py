@@ -5,10 +5,10 @@ import math
 from simulator.core.arrays import EMPTY, Floats, Ints, floats
 from simulator.core.batches import LEVELS
 from simulator.core.jit import helper, kernel
-from simulator.core.lanes import LANES, Lanes, load, total
-from simulator.recommender.blocks.layout import GROUPS, NAMES, mask_of
-from simulator.recommender.log import Log
-from simulator.recommender.optimiser import SUM_KEPT, step_lanes
+from simulator.kernels.lanes import LANES, Lanes, load, total
+from simulator.recommender.features.groups import GROUPS, NAMES, mask_of
+from simulator.recommender.models.optimiser import SUM_KEPT, step_lanes
+from simulator.recommender.training.log import Log
 
 SEARCH = NAMES.index("has_query")
 """Where the search block starts."""

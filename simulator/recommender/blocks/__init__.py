@@ -1,1 +1,0 @@
-"""Further blocks of 16 features, computed only for systems that read them."""

@@ -1,1 +1,0 @@
-"""Exploration by optimism about items that little is known of."""

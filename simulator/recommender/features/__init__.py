@@ -1,0 +1,1 @@
+"""What the recommender counts, and the features that it makes of that."""

@@ -1,1 +1,0 @@
-"""Ways to merge what the channels found."""

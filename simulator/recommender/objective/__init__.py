@@ -1,1 +1,0 @@
-"""Objectives: what the ranker's chance of a click is turned into before ordering."""

@@ -1,0 +1,1 @@
+"""One batch of requests on its way to slates."""

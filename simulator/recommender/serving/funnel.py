@@ -1,0 +1,79 @@
+"""One batch of requests through recall, merge, pre-rank and rank."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simulator.core.arrays import EMPTY, Floats, Ints, slots_of
+from simulator.core.batches import Candidates
+from simulator.core.errors import divergence
+from simulator.kernels.topk import best_first, keep_best
+from simulator.recommender.serving.view import Batch
+from simulator.recommender.settings import SystemSettings
+from simulator.recommender.stages.roles import Channel, serving
+
+Models = Callable[[str], Any]
+"""The serving model of the component at a path."""
+
+
+class Ranking(NamedTuple):
+    finds: list[Candidates]
+    """Of each channel that serves."""
+    recalled: Candidates
+    preranked: Candidates | None
+    """The recalled, with the pre-ranker's scores."""
+    ranked: Candidates
+    """Best first."""
+    features: Floats
+    origins: Ints
+    """The column of `features` that belongs to each ranked item."""
+
+
+def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
+    finds = [
+        _recall(channel, models(f"recall.{name}"), batch)
+        for name, channel in system.recall.channels.items()
+        if channel.enabled
+    ]
+    merge = system.recall.merge
+    recalled = merge.merge(finds or [Candidates.blank(len(batch.requests.users), 1)], batch)
+    candidates = recalled = keep_best(recalled, merge.limit, batch.ties) if merge.limit else recalled
+
+    ranker, preranker = serving(system.rank), serving(system.prerank)
+    preranked = None
+    if ranker and preranker:
+        preranked = Candidates(recalled.items, preranker.score(models("prerank"), recalled.items, batch))
+        _require_finite(preranked, "prerank", preranker.use, batch)
+        candidates = keep_best(preranked, preranker.keep, batch.ties)
+
+    features = batch.features(candidates.items)
+    if ranker:
+        items = candidates.items
+        with np.errstate(over="ignore", invalid="ignore"):  # The checks name the stage instead.
+            candidates = Candidates(items, ranker.score(models("rank"), items, features, batch))
+            _require_finite(candidates, "rank", ranker.use, batch)
+            if objective := serving(system.objective):
+                values = objective.value(models("objective"), candidates.scores, items, features, batch)
+                candidates = Candidates(items, values)
+                _require_finite(candidates, "objective", objective.use, batch)
+    else:
+        _require_finite(candidates, "recall.merge", merge.use, batch)
+    ranked, origins = best_first(candidates, batch.ties)
+    return Ranking(finds, recalled, preranked, ranked, features, origins)
+
+
+def _require_finite(scored: Candidates, path: str, use: str, batch: Batch) -> None:
+    """The kernels that follow take -inf for a missing item, and would read out of bounds."""
+    if not (np.isfinite(scored.scores) | (scored.items == EMPTY)).all():
+        raise divergence(path, use, batch.view.day)
+
+
+def _recall(channel: Channel, model: Any, batch: Batch) -> Candidates:
+    served = channel.serves(batch)
+    if served.all():
+        return channel.recall(model, batch)
+    found, rows = Candidates.blank(len(served), channel.quota), slots_of(served)
+    if len(rows):
+        found.items[rows], found.scores[rows] = channel.recall(model, batch.subset(rows))
+    return found

@@ -1,0 +1,1 @@
+"""The roles in a funnel, and the components that fill them."""

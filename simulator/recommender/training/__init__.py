@@ -1,0 +1,1 @@
+"""The log, and how stages learn from it."""

@@ -1,0 +1,59 @@
+"""What each component has learned, and the snapshots of it that serve."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from simulator.core.errors import divergence
+from simulator.core.tables import Vacancies, reset
+from simulator.recommender.serving.view import View
+from simulator.recommender.stages.roles import Stage
+from simulator.recommender.training.log import Log
+
+
+@dataclass
+class Learner:
+    stage: Stage
+    learning: Any
+    published: Any
+    waiting: list[tuple[int, Any]] = field(default_factory=list)
+    """Trained snapshots, each with the tick from which it serves."""
+
+    @classmethod
+    def start(cls, stage: Stage, view: View) -> "Learner":
+        state = reset(stage.blank(view), view.no_vacancies)
+        users, items = (np.arange(len(table.id), dtype=np.int32) for table in (view.audience, view.catalogue))
+        stage.reset_slots(state, users, items, view)
+        return cls(stage, state, deepcopy(state))
+
+    def train(self, path: str, log: Log, view: View) -> None:
+        if self.stage.trains():
+            self.stage.train(self.learning, log, view)
+            if _diverged(self.learning):
+                raise divergence(path, self.stage.use, view.day)
+
+    def release(self, serve_from: int) -> None:
+        if self.stage.trains():
+            self.waiting.append((serve_from, deepcopy(self.learning)))
+
+    def publish(self, tick: int) -> None:
+        # The newest wins even if a shortened delay made it due before an older one.
+        due = [place for place, (serve_from, _) in enumerate(self.waiting) if serve_from <= tick]
+        if due:
+            self.published = self.waiting[due[-1]][1]
+            del self.waiting[: due[-1] + 1]
+
+    def forget(self, vacancies: Vacancies, view: View) -> None:
+        self.learning, self.published = reset(self.learning, vacancies), reset(self.published, vacancies)
+        self.waiting = [(serve_from, reset(state, vacancies)) for serve_from, state in self.waiting]
+        for state in (self.learning, self.published, *(state for _, state in self.waiting)):
+            self.stage.reset_slots(state, vacancies.users, vacancies.items, view)
+
+
+def _diverged(state: object) -> bool:
+    """-inf is a score like any other. A weight cannot get there without its sum of squares reaching +inf."""
+    if isinstance(state, np.ndarray):
+        return state.dtype.kind == "f" and not state.max(initial=0) < np.inf
+    return isinstance(state, tuple) and any(map(_diverged, state))

@@ -1,0 +1,1 @@
+"""How users click, and what a page leaves behind in them."""

@@ -1,0 +1,63 @@
+"""What a page leaves behind in a user: memory, fatigue, drift and satisfaction."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.core.arrays import Bools, Ints
+from simulator.core.batches import Requests
+from simulator.core.jit import helper, kernel
+from simulator.kernels.lanes import load, store, total
+from simulator.kernels.recent_clicks import remember
+from simulator.world.behaviour.attraction import Scene
+from simulator.world.settings import WorldSettings
+
+
+class Rates(NamedTuple):
+    appetite_kept: float
+    pull: float
+    narrowing: float
+    satisfaction: float
+    par: float
+
+
+def rates_of(settings: WorldSettings, par: float) -> Rates:
+    fatigue, drift = settings.fatigue, settings.drift
+    return Rates(
+        appetite_kept=math.exp(-fatigue.per_click * fatigue.enabled),
+        pull=drift.pull * drift.enabled,
+        narrowing=drift.narrowing * drift.enabled,
+        satisfaction=settings.satisfaction.rate,
+        par=par,
+    )
+
+
+@kernel
+def absorb(scene: Scene, rates: Rates, requests: Requests, slates: Ints, clicks: Bools) -> None:
+    users = scene.users
+    for row in range(len(slates)):
+        user, count = requests.users[row], 0
+        for position in range(slates.shape[1]):
+            if clicks[row, position]:
+                item = slates[row, position]
+                count += 1
+                remember(scene.recent, user, item, requests.day)
+                users.appetite[user, scene.topic[item]] *= rates.appetite_kept
+                _drift(scene, rates, user, item)
+        users.satisfaction[user] += rates.satisfaction * (count / rates.par - users.satisfaction[user])
+
+
+@helper
+def _drift(scene: Scene, rates: Rates, user: int, item: int) -> None:
+    users, vector = scene.users, load(scene.vector, item)
+    nearest, closest = 0, -np.inf
+    for peak in range(users.peak_count[user]):
+        users.peak_weights[user, peak] *= 1 - rates.narrowing
+        cosine = total(load(users.peaks, (user, peak)) * vector)
+        if cosine > closest:
+            nearest, closest = peak, cosine
+    users.peak_weights[user, nearest] += rates.narrowing
+    if rates.pull > 0:
+        moved = load(users.peaks, (user, nearest)) * (1 - rates.pull) + vector * rates.pull
+        store(users.peaks, (user, nearest), moved / math.sqrt(total(moved * moved)))

@@ -1,1 +1,0 @@
-"""Click models: how attention falls down a slate."""

@@ -1,0 +1,1 @@
+"""The exact value of the best slate, for regret."""

@@ -1,0 +1,88 @@
+"""The oracle: the exact value of the best slate that each stage of the funnel still allowed.
+
+The sets are nested, so one best slate is improved as the pre-ranked, the recalled and the rest are offered.
+The better it gets, the more of the rest its gates rule out unseen.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.core.arrays import Doubles, Ints, filled
+from simulator.core.batches import Requests, Served
+from simulator.core.jit import kernel
+from simulator.kernels.prefetch import prefetch_row
+from simulator.world.behaviour.attraction import Scene, Viewer, attract_slate, focus, viewer_for
+from simulator.world.behaviour.click_models import ClickModel
+from simulator.world.oracle.best_slate import BestSlate, begin, best_slate_for, enter, settle, write_out
+from simulator.world.oracle.catalogue_index import (
+    CatalogueIndex,
+    Search,
+    begin_search,
+    search_of,
+    sift,
+    sweep,
+)
+
+
+class Values(NamedTuple):
+    """Expected clicks of five slates, for each request."""
+
+    live: Doubles
+    recalled: Doubles
+    preranked: Doubles
+    ranked: Doubles
+    shown: Doubles
+
+
+_LIVE, _RECALLED, _PRERANKED, _RANKED, _SHOWN = range(5)
+
+
+def slate_values(
+    scene: Scene, index: CatalogueIndex, click_model: ClickModel, requests: Requests, served: Served
+) -> tuple[Values, Doubles]:
+    """The values, and the attraction of each slot shown."""
+    (rows, size), search = served.slates.shape, search_of(index)
+    slates = np.zeros((len(Values._fields), rows, size))
+    work = viewer_for(scene, requests), search, best_slate_for(scene, len(search.candidates), size)
+    _slate_values(scene, index, requests, served.recalled, served.ranked, served.slates, *work, slates)
+    return Values(*np.einsum("ijk->ij", click_model.click_chances(slates))), slates[_SHOWN]
+
+
+@kernel
+def _slate_values(
+    scene: Scene,
+    index: CatalogueIndex,
+    requests: Requests,
+    recalled: Ints,
+    ranked: Ints,
+    shown: Ints,
+    viewer: Viewer,
+    search: Search,
+    best: BestSlate,
+    slates: Doubles,
+) -> None:
+    sweeps = len(index.first_promise)
+    for row in range(len(shown)):
+        user, won = requests.users[row], 0
+        prefetch_row(ranked, row)
+        prefetch_row(recalled, row)
+        focus(scene, requests, row, viewer)
+        for stage in (_SHOWN, _RANKED):
+            slate = shown[row] if stage == _SHOWN else ranked[row]
+            attract_slate(scene, viewer, row, user, slate, slates[stage, row])
+        begin_search(scene, index, viewer, user, search)
+        begin(scene, user, best)
+        for stage in (_PRERANKED, _RECALLED, _LIVE):
+            for depth in range(sweeps if stage == _LIVE else 1):
+                if stage == _LIVE:
+                    candidates = search.candidates[: sweep(scene, index, user, depth, best.gates, search)]
+                elif stage == _RECALLED:
+                    items = recalled[row, : filled(recalled[row])]
+                    candidates = search.candidates[: sift(scene, index, user, items, best.gates, search)]
+                else:
+                    candidates = ranked[row, : filled(ranked[row])]
+                count = enter(scene, viewer, row, user, candidates, best, won)
+                if count > won:
+                    won = settle(scene, viewer, best, count)
+            write_out(scene, viewer, user, best, won, slates[stage, row])

@@ -1,0 +1,83 @@
+"""Users: what is true of them, and how new ones are made."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simulator.core.arrays import Bools, Doubles, Floats, Ints, Longs, ints
+from simulator.core.draws import Draws
+from simulator.core.public import DIMENSIONS, USER_TAGS, Audience
+from simulator.core.tables import PerUser
+from simulator.world.population.topics import Topics, unit_length
+from simulator.world.settings import MAX_PEAKS, WorldSettings
+
+_THRESHOLD_WIDTH = 1 / 6
+"""How gradually unhappiness sets in, as a share of the threshold."""
+
+
+class UserTruth(NamedTuple):
+    active: PerUser[Bools]
+    peak_count: PerUser[Ints]
+    peaks: PerUser[Floats]
+    peak_topics: PerUser[Ints]
+    peak_weights: PerUser[Floats]
+    """They sum to 1 over the user's peaks."""
+    taste: PerUser[Floats]
+    """Standard normal, times `taste_spread`. Above 0 the user prefers long items."""
+    activity: PerUser[Floats]
+    """Wish to visit, against the mean user."""
+    heavy: PerUser[Bools]
+    appetite: PerUser[Floats]
+    """exp(−fatigue), for each topic."""
+    satisfaction: PerUser[Floats]
+    thrift: PerUser[Floats]
+    """How much price and the premium flag put the user off, against the median user."""
+    strictness: PerUser[Floats]
+    """The same for irrelevance."""
+    intent: PerUser[Floats]
+    """What the current visit searches for, or zeros."""
+
+
+def make_users(
+    ids: Longs, day: int, settings: WorldSettings, topics: Topics, draws: Draws
+) -> tuple[Audience, UserTruth]:
+    users, count = settings.users, len(ids)
+    peak_count = (1 + draws.uniform("peak count", ids) * users.max_peaks).astype(np.int32)
+    peak_topics = topics.pick(draws.uniforms("peak topic", ids, MAX_PEAKS))
+    noise = draws.normals("peak", ids, MAX_PEAKS * DIMENSIONS).reshape(count, MAX_PEAKS, DIMENSIONS)
+    weights = -np.log(draws.uniforms("peak weight", ids, MAX_PEAKS)) * (
+        np.arange(MAX_PEAKS) < peak_count[:, None]
+    )
+    keenness = draws.normal("activity", ids)
+
+    own_peak = (draws.uniforms("tag peak", ids, USER_TAGS) * peak_count[:, None]).astype(np.int32)
+    tags = np.where(
+        draws.uniforms("tag is true", ids, USER_TAGS) < users.tag_accuracy,
+        np.take_along_axis(peak_topics, own_peak, axis=1),
+        topics.pick(draws.uniforms("stray tag", ids, USER_TAGS)),
+    )
+    means, accuracy = draws.normal("means", ids), users.tag_accuracy
+    buying_power = accuracy * means + np.sqrt(1 - accuracy**2) * draws.normal("buying power", ids)
+    truth = UserTruth(
+        active=np.ones(count, np.bool_),
+        peak_count=peak_count,
+        peak_topics=peak_topics,
+        peaks=unit_length(topics.directions[peak_topics] + users.peak_noise * noise),
+        peak_weights=(weights / weights.sum(axis=1, keepdims=True)).astype(np.float32),
+        taste=(users.taste_spread * draws.normal("taste", ids)).astype(np.float32),
+        activity=np.exp(users.activity_spread * keenness - users.activity_spread**2 / 2).astype(np.float32),
+        heavy=keenness > 0,
+        appetite=np.ones((count, len(topics.shares)), np.float32),
+        satisfaction=np.full(count, settings.satisfaction.start, np.float32),
+        thrift=np.exp(-users.sensitivity_spread * means).astype(np.float32),
+        strictness=np.exp(users.sensitivity_spread * draws.normal("strictness", ids)).astype(np.float32),
+        intent=np.zeros((count, DIMENSIONS), np.float32),
+    )
+    return Audience(ids, ints(count, fill=day), tags, buying_power.astype(np.float32)), truth
+
+
+def unhappiness(satisfaction: Floats | Doubles, threshold: float) -> Doubles:
+    """Near 1 well below the threshold, near 0 well above it."""
+    return np.asarray(
+        0.5 + 0.5 * np.tanh((1 - satisfaction / threshold) / (2 * _THRESHOLD_WIDTH)), np.float64
+    )

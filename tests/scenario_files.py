@@ -16,7 +16,7 @@ from simulator.metrics.definitions import MEASURES, METRICS
 from simulator.metrics.segments import Segment
 from simulator.recommender.features.basic import FEATURES
 from simulator.recommender.settings import SystemSettings
-from simulator.world.settings import FOUNDING, WorldSettings
+from simulator.world.schema import FOUNDING, WorldSettings
 
 NAMES = [
     "a",

@@ -17,7 +17,7 @@ from simulator.recommender.settings import SystemSettings
 from simulator.scenario.keys import leaves
 from simulator.scenario.rollouts import RolloutSettings
 from simulator.scenario.scaling import Dashboard
-from simulator.world.settings import WorldSettings
+from simulator.world.schema import WorldSettings
 
 LIVELY = {
     "world.commerce.enabled": True,

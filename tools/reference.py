@@ -16,7 +16,7 @@ from simulator.metrics.segments import Segment
 from simulator.recommender.settings import SystemSettings
 from simulator.scenario.rollouts import RolloutSettings
 from simulator.scenario.scaling import Dashboard
-from simulator.world.settings import WorldSettings
+from simulator.world.schema import WorldSettings
 
 DOCS = Path(__file__).parents[1] / "docs"
 GENERATED = "`make reference` writes this page from the code."

@@ -14,7 +14,7 @@ from simulator.calibration.policies import HEAD_START, Policy, stock_policies, u
 from simulator.calibration.sizing import CTR, REQUESTS_A_DAY
 from simulator.calibration.twin import Changes, Twin, replicates_by_appeal
 from simulator.core.arrays import Doubles
-from simulator.world.settings import WorldSettings
+from simulator.world.schema import WorldSettings
 
 MAX_SEARCHES = 4
 SETTLED = 0.1

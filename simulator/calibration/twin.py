@@ -17,7 +17,7 @@ from simulator.engine.simulation import run_job
 from simulator.scenario.arms import as_setup
 from simulator.scenario.job import Job, Setup, Warmup
 from simulator.scenario.merging import expand
-from simulator.world.settings import WorldSettings
+from simulator.world.schema import WorldSettings
 from simulator.world.world import World
 
 SEED = 0xCA11B8A7E

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
+from numba import types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from simulator.core.jit import helper
@@ -73,3 +75,14 @@ def filled(row: Ints) -> int:
 @helper
 def sigmoid(log_odds: float) -> float:
     return single(1) / (single(1) + math.exp(single(-log_odds)))
+
+
+@helper
+def mark(marks: Ints, items: Ints, row: int) -> None:
+    for column in range(filled(items)):
+        marks[unsigned(items[column])] = row
+
+
+count_bits: Callable[[int], int] = intrinsic(
+    lambda _, bits: (types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0]))
+)

@@ -1,6 +1,6 @@
 """What passes between the stages, a row for each request."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -50,23 +50,24 @@ class Candidates(NamedTuple):
         return cls(np.empty((rows, width), np.int32), np.empty((rows, width), np.float32))
 
 
-class Feedback(NamedTuple):
-    """What users did with each slot of their slates."""
+class Ties(NamedTuple):
+    """What equal scores are ordered by."""
 
-    clicks: Bools
-    watch_seconds: Floats
-    ratings: Ints = ints(0, 0)
-    """A rater's level of relevance, or EMPTY. It has no rows in a world without search."""
-
-
-class Sales(NamedTuple):
-    """News, arriving at one tick, that some clicks of an earlier tick led to a purchase."""
-
-    tick: int
-    click_tick: int
-    user_ids: Longs
+    request_keys: Longs
     item_ids: Longs
-    prices: Floats
+
+
+class Diagnostics(NamedTuple):
+    """What the recommender tells of its workings, where a study measures them."""
+
+    predicted_ctr: Floats | None = None
+    """Of each item shown, at its position."""
+    predicted_ctr_on_top: Floats | None = None
+    rescored: dict[str, Floats] | None = None
+    """Under each way to score, values by request, serving position and candidate, for a few requests."""
+    stages: dict[str, Candidates] | None = None
+    """The scores of each stage that serves."""
+    ties: Ties | None = None
 
 
 class Served(NamedTuple):
@@ -77,8 +78,9 @@ class Served(NamedTuple):
     """Those that passed pre-rank, in the ranker's order."""
     slates: Ints
     sources: Ints
-    """For each slot, a bit for each of the system's sources that found its item."""
+    """For each position, a bit for each of the system's sources that found its item."""
     random: Bools
     """Whether each request bypassed the models."""
-    audit: dict[str, Any]
-    """What metrics need besides. The world adds truths to it, so the recommender must not keep it."""
+    propensities: Floats
+    """The chance that a position would get this item, where a placement drew it. Else NaN."""
+    diagnostics: Diagnostics

@@ -8,9 +8,7 @@ from pydantic import NonNegativeInt
 from simulator.core.arrays import Bools, Floats, Ints, Longs, floats, ints
 from simulator.core.settings import DaySpan, Settings, setting
 from simulator.core.tables import PerItem, PerUser, Vacancies, assign, reset
-from simulator.kernels.lanes import LANES
 
-DIMENSIONS = LANES
 USER_TAGS = 2
 SHORT, LONG = -1.0, 1.0
 
@@ -48,7 +46,7 @@ def nobody() -> Audience:
     return Audience(np.zeros(0, np.int64), ints(0), ints(0, USER_TAGS), floats(0))
 
 
-def nothing() -> Catalogue:
+def nothing(dimensions: int) -> Catalogue:
     longs, flags = np.zeros(0, np.int64), np.zeros(0, np.bool_)
     return Catalogue(
         longs,
@@ -62,7 +60,7 @@ def nothing() -> Catalogue:
         floats(0),
         floats(0),
         flags,
-        floats(0, DIMENSIONS),
+        floats(0, dimensions),
     )
 
 

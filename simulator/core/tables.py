@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Ints, Longs, ints
+from simulator.core.arrays import EMPTY, Bools, Ints, Longs, ints
 
 Table = TypeVar("Table")
 Column = TypeVar("Column")
@@ -67,6 +67,10 @@ def assign(table: Table, slots: Ints, rows: Table) -> None:
 
 def joined(parts: list[Table]) -> Table:
     return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def take_rows(table: Table, rows: Ints | Longs | Bools) -> Table:
+    return type(table)(*(column[rows] for column, _ in _columns(table)))
 
 
 def copy_users(table: Table, slots: Longs, source: Table) -> None:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from simulator.core.batches import VISITS_AT_ONCE
 from simulator.recommender.stages.roles import serving
 from simulator.recommender.training.log import MAX_BYTES
-from simulator.recommender.training.shadows import Upcoming, feature_width
+from simulator.recommender.training.shadows import Upcoming
 from simulator.scenario.job import Job, Setup
+from simulator.world.schema import MECHANISMS
 
 
 class Cost(NamedTuple):
@@ -63,9 +64,11 @@ def _shadows_a_day(setup: Setup, ahead: Upcoming) -> float:
 def _shadow_bytes(setup: Setup, ahead: Upcoming) -> int:
     """Their models, the log of each funnel, and the further features in the serving system's log."""
     plans, slots = ahead.shadows.values(), setup.world.users.count + 2 * setup.world.items.count
-    logs = sum(bool(plan.funnel) for plan in plans) + (ahead.width > feature_width(setup.system))
-    each_log = _log_bytes(setup, feature_width(setup.system)) * max(
-        ahead.width / feature_width(setup.system), 1
+    logs = sum(bool(plan.funnel) for plan in plans) + (
+        ahead.schema.width > setup.system.feature_schema().width
+    )
+    each_log = _log_bytes(setup, setup.system.feature_schema().width) * max(
+        ahead.schema.width / setup.system.feature_schema().width, 1
     )
     return int(sum(len(plan.stages) for plan in plans) * _model_bytes(setup) * slots + logs * each_log)
 
@@ -83,14 +86,14 @@ def _log_bytes(setup: Setup, width: int) -> float:
 
 def _bytes(setup: Setup, days: int) -> int:
     world, system = setup.world, setup.system
-    models = len(system.stages()) * _model_bytes(setup)
+    models = sum(stage.role != "merge" for stage in system.stages().values()) * _model_bytes(setup)
     growth = 1 + world.newcomers.enabled * world.newcomers.daily_share * days * (not world.churn.enabled)
     users = world.users.count * growth * (1600 + 12 * world.topics.count + models)
-    joiners = world.creators.enabled * world.creator_turnover.enabled * world.creator_turnover.daily_joiners
+    joiners = sum(kind.daily_growth(world) for name, kind in MECHANISMS.items() if world.is_on(name))
     items = (
         world.items.count * (1 + joiners * days) * (1000 + 2 * models + 100 * days / world.turnover.life_days)
     )
-    row, log = 16 + 4 * feature_width(system), _log_bytes(setup, feature_width(system))
+    row, log = 16 + 4 * system.feature_schema().width, _log_bytes(setup, system.feature_schema().width)
     cut = system.prerank.keep if serving(system.rank) and system.prerank and system.prerank.enabled else None
     batch = min(VISITS_AT_ONCE, world.users.count * growth) * (
         40 * _candidates(setup) + 3 * row * min(cut or _candidates(setup), _candidates(setup))

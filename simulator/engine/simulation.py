@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simulator.core.arrays import Ints, slots_of
-from simulator.core.batches import VISITS_AT_ONCE, Feedback, Requests
+from simulator.core.batches import VISITS_AT_ONCE, Requests, Served
 from simulator.core.draws import Draws
 from simulator.engine.calendar import Calendar, Phase
 from simulator.engine.systems import Systems
@@ -15,11 +15,10 @@ from simulator.engine.tables import Tables
 from simulator.metrics.impressions import Impressions
 from simulator.metrics.meter import Meter
 from simulator.metrics.segments import Census, Segment, sides_of
-from simulator.recommender.serving.proposal import Proposal
 from simulator.recommender.settings import renumbered
 from simulator.recommender.system import Recommender
 from simulator.scenario.job import Job, source_names
-from simulator.world.oracle.values import Values
+from simulator.world.truth import Truth
 from simulator.world.world import World
 
 
@@ -51,7 +50,7 @@ class Simulation:
 
     def take_on(self, job: Job) -> None:
         """Sets what happens, and what is measured, from day 0."""
-        self.job, self.meter = job, Meter(source_names(job.timeline), job.measure, job.own_metrics)
+        self.job, self.meter = job, Meter(job.measure, job.own_metrics)
         self._impressions = Impressions(self.ticks_per_day) if "impressions" in job.measure else None
 
     def run(self, first_day: int, end_day: int, on_day: Callable[[], None] = lambda: None) -> None:
@@ -87,7 +86,12 @@ class Simulation:
     def tables(self) -> Tables:
         items = self.meter.ledger.columns()
         logs = self._impressions.tables(items) if self._impressions else {}
-        return Tables(self.meter.columns(), items, self.meter.ledger.daily_columns(), logs)
+        return Tables(
+            self.meter.columns(source_names(self.job.timeline)),
+            items,
+            self.meter.ledger.daily_columns(),
+            logs,
+        )
 
     def _deploy(self, tick: int) -> None:
         day = tick // self.ticks_per_day
@@ -96,18 +100,18 @@ class Simulation:
         self.systems.deploy(setup, tick, self.world.population.audience.id, self.job.upcoming(after_day=day))
 
     def _turn_over(self, tick: int) -> None:
-        turnover, population = self.world.begin_day(tick // self.ticks_per_day), self.world.population
-        self.systems.turn_over(turnover)
-        members = {name: each.take(name, turnover, population) for name, each in self._censuses.items()}
+        turnover = self.world.begin_day(tick // self.ticks_per_day)
+        self.systems.begin_day(turnover, self.world.delays())
+        members = {name: each.take(name, turnover, self.world) for name, each in self._censuses.items()}
         if self.systems.setup.rollout:
             members |= sides_of(members["all"], self.systems.are_treated)
         if tick >= 0:
             self.meter.begin_day(turnover.day, members, self.systems.setup.sources())
 
     def _deliver(self, tick: int) -> None:
-        for news in self.world.late_feedback(tick):
+        for late in self.world.late_signals(tick):
             for system in self.systems.running:
-                system.hear(news)
+                system.on_late_signal(late)
 
     def _serve_traffic(self, tick: int) -> Iterator[Round]:
         for system, visitors in self.systems.route(
@@ -121,35 +125,27 @@ class Simulation:
 
     def _serve_page(self, current: Round) -> Requests:
         """Returns the requests of those who turn the page."""
-        system, requests = current.system, current.requests
-        measure = self.job.measure if requests.tick >= 0 else ()
+        system, requests, measured = current.system, current.requests, current.requests.tick >= 0
+        measure = self.job.measure if measured else ()
         proposal = system.serve(requests, measure, current.chosen)
-        # The world writes its truths into this copy, which the recommender never gets.
-        served = proposal.served._replace(audit=dict(proposal.served.audit))
-        if "position" in measure or "impressions" in measure:
-            served.audit.update(self.world.truth_of(requests, served.slates))
-        feedback, values = self.world.respond(requests, served, requests.tick >= 0)
+        with_chances = "position" in measure or "impressions" in measure
+        feedback, truth = self.world.respond(requests, proposal.served, measured, with_chances)
         self.systems.observe(system, requests, proposal, feedback)
-        if requests.tick >= 0:
-            self._record(
-                current,
-                proposal._replace(served=served),
-                feedback,
-                values or Values(*np.full((len(Values._fields), len(requests.users)), np.nan)),
-            )
-        staying = self.world.turns_page(requests)
-        earlier = np.concatenate([requests.earlier, served.slates], axis=1)
-        return requests._replace(page=requests.page + 1, earlier=earlier).rows(slots_of(staying))
+        if measured:
+            self._record(current, proposal.served, truth)
+        earlier = np.concatenate([requests.earlier, proposal.served.slates], axis=1)
+        return requests._replace(page=requests.page + 1, earlier=earlier).rows(
+            slots_of(self.world.turns_page(requests))
+        )
 
-    def _record(self, current: Round, proposal: Proposal, feedback: Feedback, values: Values) -> None:
-        served, treated = proposal.served, current.system is self.systems.treated
+    def _record(self, current: Round, served: Served, truth: Truth) -> None:
+        treated = current.system is self.systems.treated
         if treated:
             names = current.system.settings.sources(), self.systems.setup.sources()
             served = served._replace(sources=renumbered(served.sources, *names))
-        self.meter.record(current.requests, served, feedback, values)
+        self.meter.record(current.requests, served, truth)
         if self._impressions:
-            served.audit.update(propensities=proposal.draft.propensities, treated=treated)
-            self._impressions.record(self.world.population, current.requests, served, feedback, values)
+            self._impressions.record(self.world.population, current.requests, served, truth, treated)
 
 
 def warm_up(job: Job, on_day: Callable[[], None] = lambda: None) -> Simulation:

@@ -5,11 +5,12 @@ from copy import deepcopy
 import numpy as np
 
 from simulator.core.arrays import Bools, Ints, Longs
-from simulator.core.batches import Feedback, Requests
+from simulator.core.batches import Requests
 from simulator.core.draws import Draws
 from simulator.core.public import Turnover
+from simulator.core.signals import Feedback
 from simulator.recommender.serving.proposal import Proposal
-from simulator.recommender.system import Recommender
+from simulator.recommender.system import Platform, Recommender
 from simulator.recommender.training.shadows import Upcoming
 from simulator.scenario.job import Setup
 
@@ -18,7 +19,9 @@ class Systems:
     def __init__(self, setup: Setup, luck: Draws, upcoming: Upcoming) -> None:
         self.setup, self._luck = setup, luck
         world, own = setup.world, luck.apart("recommender")  # The world's draws would give its truth away.
-        self.usual = Recommender(setup.system, world.topics.count, world.ticks_per_day, own, upcoming)
+        self.usual = Recommender(
+            setup.system, Platform(world.topics.count, world.dimensions, world.ticks_per_day), own, upcoming
+        )
         self.treated: Recommender | None = None
         """A copy of the usual one, made when the first users are treated, and kept through a rollback."""
 
@@ -39,9 +42,10 @@ class Systems:
             self.treated.deploy(rollout.system, tick, upcoming)
         self.usual.deploy(setup.system, tick, upcoming)
         if rollout and self.treated and not rollout.shared:
+            # Users who change sides bring their counts and recent clicks, but no model's weights.
             treated = self.are_treated(user_ids)
-            self.treated.take_histories(self.usual, np.flatnonzero(treated & ~were_treated))
-            self.usual.take_histories(self.treated, np.flatnonzero(were_treated & ~treated))
+            self.treated.store.take_histories(self.usual.store, np.flatnonzero(treated & ~were_treated))
+            self.usual.store.take_histories(self.treated.store, np.flatnonzero(were_treated & ~treated))
 
     def route(self, users: Ints, user_ids: Longs) -> list[tuple[Recommender, Ints]]:
         if not self.treated:
@@ -53,9 +57,9 @@ class Systems:
         for system in self.running:
             system.publish(tick)
 
-    def turn_over(self, turnover: Turnover) -> None:
+    def begin_day(self, turnover: Turnover, delays: dict[str, float]) -> None:
         for system in self.running:
-            system.turn_over(turnover)
+            system.begin_day(turnover, delays)
 
     def observe(
         self, server: Recommender, requests: Requests, proposal: Proposal, feedback: Feedback

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from simulator.core.arrays import Floats, Ints, filled, floats, unsigned
+from simulator.core.batches import Ties
 from simulator.core.jit import helper, kernel
 
 WINDOWS = 4096
@@ -30,3 +33,8 @@ def add_bonus(bonus: ExplorationBonus, start: int, items: Ints, scores: Floats) 
 def add_to_rows(bonus: ExplorationBonus, starts: Ints, items: Ints, scores: Floats) -> None:
     for row in range(len(items)):
         add_bonus(bonus, starts[row], items[row, : filled(items[row])], scores[row])
+
+
+def bonus_starts(ties: Ties) -> Ints:
+    """Where each request starts to read the draws."""
+    return (ties.request_keys % WINDOWS).astype(np.int32)

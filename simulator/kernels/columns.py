@@ -40,13 +40,16 @@ def _sixteen(context: Any, builder: Any, rows_type: Any, rows: Any, start: Any) 
 
 
 def _transpose(width: int, context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    (table_type, rows_type, _, out_type, _), (table, rows, start, out, column) = signature.args, values
+    (table_type, rows_type, _, out_type, *_), (table, rows, start, out, column, first) = (
+        signature.args,
+        values,
+    )
     whole, place = start.type, types.UniTuple(types.int64, 2)
     numbers = _sixteen(context, builder, rows_type, rows, start)
 
     def row_at(lane: int) -> Any:
         row = builder.load(builder.gep(numbers, [_INT(lane)]))
-        return address(context, builder, table_type, table, types.uint32, row)
+        return builder.gep(address(context, builder, table_type, table, types.uint32, row), [first])
 
     for half in (0, HALF):
         starts = [row_at(half + lane) for lane in range(HALF)]
@@ -65,27 +68,44 @@ def _transpose(width: int, context: Any, builder: Any, signature: Any, values: A
     return context.get_dummy_value()
 
 
-def _transposing(width: int) -> Callable[[Floats, Ints, int, Floats, int], None]:
-    def typed(_: Any, table: Any, rows: Any, start: Any, out: Any, column: Any) -> Any:
-        return types.none(table, rows, types.int64, out, types.int64), lambda *parts: _transpose(
+def _transposing(width: int) -> Callable[[Floats, Ints, int, Floats, int, int], None]:
+    def typed(_: Any, table: Any, rows: Any, start: Any, out: Any, column: Any, first: Any) -> Any:
+        return types.none(table, rows, types.int64, out, types.int64, types.int64), lambda *parts: _transpose(
             width, *parts
         )
 
     return intrinsic(typed)  # type: ignore[no-any-return]
 
 
-transpose = _transposing(LANES)
-"""`transpose(table, rows, start, out, column)` sets `out[:, column + i] = table[rows[start + i]]` for 16 `i`.
+_transpose_sixteen, _transpose_four = _transposing(LANES), _transposing(_QUARTER)
 
-Past its end, `rows` counts as repeating its last.
-"""
-transpose_four = _transposing(_QUARTER)
-"""The same for the first four values of each row."""
+
+@helper
+def transpose(table: Floats, rows: Ints, start: int, out: Floats, column: int) -> None:
+    """Sets `out[:, column + i] = table[rows[start + i]]` for 16 `i`. Past its end, `rows` repeats its last."""
+    for first in range(0, table.shape[1], LANES):
+        _transpose_sixteen(table, rows, start, out[first:], column, first)
+
+
+@helper
+def transpose_tail(table: Floats, rows: Ints, start: int, out: Floats) -> None:
+    """The same for the last values of each row: as many as `out` has rows, which is a multiple of four."""
+    for first in range(0, len(out), _QUARTER):
+        _transpose_four(table, rows, start, out[first:], 0, table.shape[1] - len(out) + first)
 
 
 @helper
 def dots(columns: Floats, vector: Floats) -> Lanes:
-    """The dot product of each of 16 columns with a vector, rounded just as `total` would."""
+    """The dot product of each of 16 columns with a vector."""
+    sums = _block_of_dots(columns, vector)
+    for first in range(LANES, len(vector), LANES):
+        sums = unfused_sum(sums, _block_of_dots(columns[first:], vector[first:]))
+    return sums
+
+
+@helper
+def _block_of_dots(columns: Floats, vector: Floats) -> Lanes:
+    """Over 16 axes, rounded just as `total` would."""
     return unfused_sum(
         unfused_sum(_fourth_of_dots(columns, vector, 0), _fourth_of_dots(columns, vector, 2)),
         unfused_sum(_fourth_of_dots(columns, vector, 1), _fourth_of_dots(columns, vector, 3)),

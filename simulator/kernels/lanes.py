@@ -228,9 +228,6 @@ load: Callable[[Any, Any], Lanes] = intrinsic(_load)
 """The 16 values that start at `array[index]`. Indices left out are 0, so `load(table, row)` reads a row."""
 store: Callable[[Any, Any, Any], None] = intrinsic(_store)
 
-count_bits: Callable[[int], int] = intrinsic(
-    lambda _, bits: (types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0]))
-)
 lowest_bit: Callable[[int], int] = intrinsic(
     lambda _, bits: (
         types.int64(types.int64),

@@ -1,4 +1,4 @@
-"""Directions in 16 bytes, which bound dot products from above at a quarter of the memory and half the work.
+"""Directions in a byte an axis, which bound dot products from above at a quarter of the memory and half the work.
 
 A search reads the *codes* of all its items against a *probe*, and then works out exactly only those that may
 pass. Bytes travel four to a *word*, in arrays and lanes of float32 on which no arithmetic is done.
@@ -16,19 +16,21 @@ from numba.core.registry import cpu_target
 from simulator.core.arrays import Floats, single
 from simulator.core.jit import helper, kernel
 from simulator.kernels.lanes import HALF, LANES, Lanes, floor, load, maximum, operation, shuffle, store, total
+from simulator.kernels.vectors import dot
 
-WORDS = LANES // 4
+_WORDS = LANES // 4
+"""For each block of 16 axes."""
 
-Probe = tuple[float, float, float, float, float, float]
+ProbeBlock = tuple[float, float, float, float, float, float]
 """Four words, and the factor and the offset that turn their products with a code into a bound."""
 
 _UNIT, _ZERO = 127.0, 128.0
 _CODE_ERROR = math.sqrt(LANES) * 0.5 / _UNIT + 1e-4
-"""The farthest that a code lies from its direction, and some more for float32's rounding."""
+"""The farthest that a block of a code lies from its direction, and some more for float32's rounding."""
 
 _MOST_WEIGHT = 123.5
 """Half of a probe's bytes share a 16-bit sum. Once rounded, those of one sign add up to 128 at most."""
-_FIRST_HALF = np.array([1, 1, 0, 0] * WORDS, np.float32)
+_FIRST_HALF = np.array([1, 1, 0, 0] * _WORDS, np.float32)
 
 
 def _vector(bits: int, count: int) -> Any:
@@ -82,22 +84,31 @@ _as_bytes, _with_products, _as_floats = operation(_to_bytes), operation(_add_pro
 
 def quantize(vectors: Floats) -> tuple[Floats, Floats]:
     """The code of each row's direction, and its length."""
-    words, lengths = np.empty(len(vectors) * WORDS + LANES, np.float32), np.empty(len(vectors), np.float32)
+    rows, width = len(vectors), vectors.shape[1] // 4
+    words, lengths = np.empty(rows * width + LANES, np.float32), np.empty(rows, np.float32)
     _quantize(vectors, words, lengths)
-    return words[:-LANES].reshape(-1, WORDS), lengths
+    return words[:-LANES].reshape(rows, width), lengths
 
 
 @kernel
 def _quantize(vectors: Floats, words: Floats, lengths: Floats) -> None:
     for row in range(len(vectors)):
-        vector = load(vectors, row)
-        lengths[row] = math.sqrt(total(vector * vector) + single(1e-30))
-        store(words, row * WORDS, _as_bytes(floor(vector * (_UNIT / lengths[row]) + (_ZERO + 0.5))))
+        vector = vectors[row]
+        lengths[row] = math.sqrt(dot(vector, vector) + single(1e-30))
+        for start in range(0, len(vector), LANES):
+            steps = floor(load(vector, start) * (_UNIT / lengths[row]) + (_ZERO + 0.5))
+            store(words, (row * len(vector) + start) // 4, _as_bytes(steps))
 
 
 @helper
-def aim(vector: Lanes, probes: Floats, row: int) -> None:
-    """Makes a row of 16 the probe for a vector."""
+def aim(vector: Floats, probe: Floats) -> None:
+    """Makes the probe for a vector, in a row of the same length."""
+    for start in range(0, len(vector), LANES):
+        _aim_block(load(vector, start), probe[start:])
+
+
+@helper
+def _aim_block(vector: Lanes, probe: Floats) -> None:
     first, rising, falling = load(_FIRST_HALF, 0), maximum(vector, 0.0), maximum(0.0 - vector, 0.0)
     heaviest = max(
         max(total(rising * first), total(rising * (1.0 - first))),
@@ -109,19 +120,28 @@ def aim(vector: Lanes, probes: Floats, row: int) -> None:
     slack = _CODE_ERROR * math.sqrt(total(vector * vector)) + (1 + _CODE_ERROR) * math.sqrt(
         total(error * error)
     )
-    store(probes, row, _as_bytes(weights))
-    probes[row, WORDS] = step / _UNIT
-    probes[row, WORDS + 1] = slack + 1e-15 - _ZERO * total(weights) * step / _UNIT
+    store(probe, 0, _as_bytes(weights))
+    probe[_WORDS] = step / _UNIT
+    probe[_WORDS + 1] = slack + 1e-15 - _ZERO * total(weights) * step / _UNIT
 
 
 @helper
-def probe_in(probes: Floats, row: int) -> Probe:
-    return probes[row, 0], probes[row, 1], probes[row, 2], probes[row, 3], probes[row, 4], probes[row, 5]
+def first_block(probe: Floats) -> ProbeBlock:
+    """Taken outside a loop, it stays in registers."""
+    return probe[0], probe[1], probe[2], probe[3], probe[4], probe[5]
 
 
 @helper
-def upper_dots(codes: Floats, probe: Probe) -> Lanes:
+def upper_dots(codes: Floats, first: ProbeBlock, probe: Floats) -> Lanes:
     """For 16 codes, by word and item: at least the dot product of each direction with the probe's vector."""
+    bounds = _upper_block(codes, first)
+    for start in range(LANES, len(probe), LANES):
+        bounds += _upper_block(codes[start // 4 :], first_block(probe[start:]))
+    return bounds
+
+
+@helper
+def _upper_block(codes: Floats, probe: ProbeBlock) -> Lanes:
     sums = _with_products(_with_products(0.0, load(codes, 0), probe[0]), load(codes, 1), probe[1])
     sums = _with_products(_with_products(sums, load(codes, 2), probe[2]), load(codes, 3), probe[3])
     return _as_floats(sums) * probe[4] + probe[5]  # type: ignore[no-any-return]

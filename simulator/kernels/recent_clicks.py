@@ -33,6 +33,7 @@ def latest_clicks(recent: RecentClicks, users: Ints, birth_day: Ints, count: int
 @kernel
 def _list_latest(recent: RecentClicks, users: Ints, birth_day: Ints, found: Ints) -> None:
     for row in range(len(users)):
+        fetch_clicks(recent, users[min(row + 1, len(users) - 1)])
         list_clicks(recent, users[row], -(2**31), birth_day, found[row])
 
 

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, Longs, aligned, filled, floats, ints, unsigned
-from simulator.core.batches import Candidates
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs, aligned, filled, floats, ints, mark, unsigned
+from simulator.core.batches import Candidates, Requests, Ties
 from simulator.core.jit import helper, kernel, subroutine
-from simulator.core.public import DIMENSIONS
-from simulator.kernels.bonus import ExplorationBonus, add_bonus
-from simulator.kernels.lanes import LANES, load
+from simulator.kernels.bonus import NO_BONUS, ExplorationBonus, add_bonus, bonus_starts
+from simulator.kernels.lanes import LANES
 from simulator.kernels.packing import find_at_least
 from simulator.kernels.prefetch import prefetch
 from simulator.kernels.quantize import aim
@@ -24,9 +23,7 @@ from simulator.kernels.search_index import (
     bound_scores,
     score_exactly,
 )
-from simulator.kernels.topk import Selection, Ties, floor_of, room, select_top, selection
-from simulator.recommender.serving.view import Batch
-from simulator.recommender.stages.recall.lists import mark
+from simulator.kernels.topk import Selection, floor_of, room, select_top, selection
 
 _TOGETHER = 4
 """Queries that share one pass over the items, which is what keeps the scan from waiting on memory."""
@@ -73,11 +70,10 @@ class _Working(NamedTuple):
     selection: Selection
 
 
-def nearest(
-    index: Index, queries: Floats, hidden: Ints, count: int, ties: Ties, bonus: ExplorationBonus, starts: Ints
-) -> Candidates:
+def nearest(index: Index, queries: Floats, hidden: Ints, count: int, ties: Ties) -> Candidates:
     """For queries that belong to no visit."""
-    asked = _Asked(ints(len(queries), fill=EMPTY), queries, floats(len(queries)), hidden, ties, bonus, starts)
+    rows = len(queries)
+    asked = _Asked(ints(rows, fill=EMPTY), queries, floats(rows), hidden, ties, NO_BONUS, ints(rows))
     return _find(index, _Shortlists.blank(ints(0), 0), False, asked, count)
 
 
@@ -88,13 +84,19 @@ class Scanner:
         self._index, self._shortlists = index, _Shortlists.blank(ints(0), 0)
 
     def serve(
-        self, queries: Floats, tastes: Floats, count: int, batch: Batch, bonus: ExplorationBonus
+        self,
+        requests: Requests,
+        queries: Floats,
+        tastes: Floats,
+        hidden: Ints,
+        count: int,
+        ties: Ties,
+        bonus: ExplorationBonus,
     ) -> Candidates:
-        requests = batch.requests
         keep = requests.page == 0 and not len(bonus.spread)  # Exploration draws anew for every page.
         if keep:
-            self._shortlists = _Shortlists.blank(requests.users, 2 * count + batch.hidden.shape[1])
-        asked = _Asked(requests.users, queries, tastes, batch.hidden, batch.ties, bonus, batch.bonus_starts)
+            self._shortlists = _Shortlists.blank(requests.users, 2 * count + hidden.shape[1])
+        asked = _Asked(requests.users, queries, tastes, hidden, ties, bonus, bonus_starts(ties))
         return _find(self._index, self._shortlists, keep, asked, count)
 
 
@@ -104,10 +106,10 @@ def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: in
     work = _Working(
         hidden_in=ints(len(index.vectors), fill=-1),
         unserved=np.empty(rows, np.int64),
-        probes=floats(_TOGETHER, LANES),
+        probes=floats(_TOGETHER, index.vectors.shape[1]),
         tastes=floats(_TOGETHER),
         bounds=spaces[2:],
-        columns=aligned(DIMENSIONS, 2 * LANES),
+        columns=aligned(index.vectors.shape[1], 2 * LANES),
         exact=spaces[1],
         items=np.empty(room(size), np.int32),
         scores=spaces[0],
@@ -138,7 +140,7 @@ def _nearest(
     for first in range(0, unserved, _TOGETHER):
         rows = work.unserved[first : min(first + _TOGETHER, unserved)]
         for own, row in enumerate(rows):
-            aim(load(asked.queries, row), work.probes, own)
+            aim(asked.queries[row], work.probes[own])
             work.tastes[own] = asked.tastes[row]
         bound_scores(index, work.probes[: len(rows)], work.tastes, work.bounds)
         for own, row in enumerate(rows):

@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, Longs, filled, floats, single, unsigned
-from simulator.core.batches import Candidates
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs, count_bits, filled, floats, single, unsigned
+from simulator.core.batches import Candidates, Ties
 from simulator.core.draws import mix
 from simulator.core.jit import helper, kernel, subroutine
 from simulator.kernels.lanes import (
     LANES,
     at_least,
-    count_bits,
     counting,
     if_at_least,
     largest,
@@ -25,11 +24,6 @@ from simulator.kernels.packing import find_at_least, pack
 from simulator.kernels.prefetch import prefetch_row
 
 _LOWEST = float(np.finfo(np.float32).min)
-
-
-class Ties(NamedTuple):
-    request_keys: Longs
-    item_ids: Longs
 
 
 class Selection(NamedTuple):

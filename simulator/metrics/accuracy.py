@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from simulator.core.arrays import EMPTY, Bools, Doubles, Ints, Longs
 from simulator.core.batches import Served
-from simulator.metrics.segments import Members
-from simulator.metrics.traffic import Family, Reading, Traffic
+from simulator.world.measuring import Columns, Family, Members, Reading, Traffic
+from simulator.world.truth import Truth
 
 _SUREST = float(np.finfo(np.float32).eps)
 
@@ -39,16 +39,21 @@ def log_losses(chances: NDArray[Any], clicks: Bools) -> Doubles:
     )
 
 
+def predicted_ctr(served: Served) -> Columns:
+    at_position, on_top = served.diagnostics.predicted_ctr, served.diagnostics.predicted_ctr_on_top
+    return {} if at_position is None or on_top is None else {"chances": at_position, "chances_on_top": on_top}
+
+
 class Accuracy(Family):
-    def digest(self, served: Served) -> dict[str, NDArray[Any]]:
-        return {name: served.audit[name] for name in ("chances", "chances_on_top") if name in served.audit}
+    def digest(self, served: Served, truth: Truth) -> Columns:
+        return predicted_ctr(served)
 
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        if "chances" not in traffic.extras:
+        if "chances" not in traffic.digests:
             return {}
-        shown, extras = traffic.slates != EMPTY, traffic.extras
+        shown, digests = traffic.slates != EMPTY, traffic.digests
         rows = np.nonzero(shown)[0]
-        slots = traffic.clicks[shown], extras["chances_on_top"][shown], extras["chances"][shown]
+        slots = traffic.clicks[shown], digests["chances_on_top"][shown], digests["chances"][shown]
         return {"parts": [(traffic.random[rows], traffic.users[rows], *slots)]}
 
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:

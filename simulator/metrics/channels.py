@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from simulator.metrics.segments import Members
-from simulator.metrics.traffic import Family, Reading, Traffic
+from simulator.world.measuring import Family, Members, Reading, Traffic
 
 
 class Channels(Family):
-    def __init__(self, names: list[str]) -> None:
-        self._names = names
+    def __init__(self) -> None:
+        self._days: list[tuple[int, str, list[str], float]] = []
+        """For each day and segment read: the sources that served, and the exposures."""
         self.serving: list[str] = []
         """Today's sources, in the order of their bits."""
 
@@ -27,11 +27,20 @@ class Channels(Family):
         exposures, clicks = totals["exposures"], totals["clicks"]
         sets = np.arange(1, len(exposures) + 1)
         finders = np.bitwise_count(sets)
-        for name in self._names:
-            found = sets & (1 << self.serving.index(name) if name in self.serving else 0) > 0
+        self._days.append((members.day, members.name, self.serving, exposures.sum()))
+        for bit, name in enumerate(self.serving):
+            found = sets & (1 << bit) > 0
             yield Reading(f"channel_share.{name}", (exposures / finders)[found].sum(), exposures.sum())
             yield Reading(f"pass_through.{name}", exposures[found].sum(), exposures.sum())
             yield Reading(
                 f"pass_through_own.{name}", exposures[found & (finders == 1)].sum(), exposures.sum()
             )
             yield Reading(f"channel_ctr.{name}", clicks[found].sum(), exposures[found].sum())
+
+    def idle(self, names: list[str]) -> Iterator[tuple[int, str, Reading]]:
+        """By day and segment, the zeros of those that did not serve. Only the end of a run knows all names."""
+        for day, segment, serving, exposures in self._days:
+            for name in (name for name in names if name not in serving):
+                for family in ("channel_share", "pass_through", "pass_through_own"):
+                    yield day, segment, Reading(f"{family}.{name}", 0, exposures)
+                yield day, segment, Reading(f"channel_ctr.{name}", 0, 0)

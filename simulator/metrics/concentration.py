@@ -7,21 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.core.arrays import Doubles, Ints, Longs
-from simulator.metrics.segments import Members
-from simulator.metrics.traffic import Family, Reading, Traffic
-
-
-def tally(slots: Ints, size: int) -> Longs:
-    """How often each slot occurs, leaving out EMPTY."""
-    return np.bincount(slots.ravel() + 1, minlength=size + 1)[1:]
-
-
-def gini(amounts: NDArray[Any]) -> float:
-    if not amounts.any():
-        return np.nan
-    count = len(amounts)
-    return float((np.sort(amounts) * (2 * np.arange(count) + 1 - count)).sum() / (count * amounts.sum()))
+from simulator.core.arrays import Doubles
+from simulator.world.measuring import Family, Members, Reading, Traffic, gini, tally
 
 
 def rank_correlation(first: NDArray[Any], second: NDArray[Any]) -> float:

@@ -5,23 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from simulator.core.arrays import Doubles, Floats, Ints, filled, ints, slots_of
+from simulator.core.arrays import Doubles, Floats, Ints, filled, floats, ints, slots_of
 from simulator.core.jit import kernel
-from simulator.kernels.lanes import load, splat, total
 from simulator.kernels.recent_clicks import MEMORY, RecentClicks, list_clicks
-from simulator.metrics.segments import Members
-from simulator.metrics.traffic import Family, Reading, Traffic
+from simulator.kernels.vectors import add, dot, fill
+from simulator.world.measuring import Family, Members, Reading, Traffic
 from simulator.world.population.users import UserTruth
 
 
 class Diversity(Family):
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        if members.segment.items:  # Slates with holes have no diversity.
+        if members.picks_items:  # Slates with holes have no diversity.
             return {}
         population, sums = members.population, np.zeros(5)
         shown_in, topic = ints(len(population.topics.shares), fill=-1), population.catalogue.topic
         _survey(
-            traffic.users, traffic.slates, population.items.vector, topic, population.users, shown_in, sums
+            traffic.users,
+            traffic.slates,
+            population.items.vector,
+            topic,
+            population.users,
+            shown_in,
+            floats(population.items.vector.shape[1]),
+            sums,
         )
         return {"sums": sums, "requests": len(traffic.users)}
 
@@ -51,17 +57,25 @@ class Diversity(Family):
 
 @kernel
 def _survey(
-    users: Ints, slates: Ints, vectors: Floats, topic: Ints, truth: UserTruth, shown_in: Ints, sums: Doubles
+    users: Ints,
+    slates: Ints,
+    vectors: Floats,
+    topic: Ints,
+    truth: UserTruth,
+    shown_in: Ints,
+    joint: Floats,
+    sums: Doubles,
 ) -> None:
     for row in range(len(slates)):
-        count, joint = filled(slates[row]), splat(0.0)
+        count = filled(slates[row])
+        fill(joint, 0.0)
         for item in slates[row, :count]:
-            joint += load(vectors, item)
+            add(joint, joint, vectors[item])
             sums[2] += shown_in[topic[item]] != row
             shown_in[topic[item]] = row
         if count > 1:
             # For unit vectors, the cosines of all ordered pairs add up to the squared length of the sum.
-            sums[0] += count * count - total(joint * joint)
+            sums[0] += count * count - dot(joint, joint)
             sums[1] += count * (count - 1)
         for peak in range(truth.peak_count[users[row]]):
             sums[3] += shown_in[truth.peak_topics[users[row], peak]] == row

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from simulator.core.arrays import EMPTY, Doubles, Ints, filled
 from simulator.core.batches import Candidates, Served
 from simulator.core.jit import kernel
-from simulator.kernels.topk import Ties, best_first, keep_best
-from simulator.metrics.segments import Members
-from simulator.metrics.traffic import Family, Reading, Traffic
+from simulator.kernels.topk import best_first, keep_best
+from simulator.world.measuring import Columns, Family, Members, Reading, Traffic
+from simulator.world.truth import Truth
 
 STAGES = ("regret_recall", "regret_prerank", "regret_rank", "regret_policy")
 
@@ -42,23 +42,23 @@ def agreement(scored: Candidates, top: Ints) -> Doubles:
 
 
 class Stages(Family):
-    def digest(self, served: Served) -> dict[str, NDArray[Any]]:
-        stages, size = served.audit["stages"], served.slates.shape[1]
+    def digest(self, served: Served, truth: Truth) -> Columns:
+        stages, ties, size = served.diagnostics.stages, served.diagnostics.ties, served.slates.shape[1]
+        assert stages and ties
         counts = [(items != EMPTY).sum(axis=1) for items in (served.recalled, served.ranked, served.slates)]
-        extras: dict[str, NDArray[Any]] = {"candidates": np.column_stack(counts)}
-        ties: Ties = served.audit["ties"]
+        digests: dict[str, NDArray[Any]] = {"candidates": np.column_stack(counts)}
         for name, following in pairwise([*stages, None]):
             if following is None:
                 top = np.where(served.random[:, None], EMPTY, served.slates)
             else:
                 top = best_first(keep_best(stages[following], size, ties), ties)[0].items
             padded = np.pad(top, ((0, 0), (0, size - top.shape[1])), constant_values=EMPTY)
-            extras[f"agreement_{name}"] = agreement(stages[name], padded)
-        return extras
+            digests[f"agreement_{name}"] = agreement(stages[name], padded)
+        return digests
 
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        own = [name for name in traffic.extras if name.startswith(("candidates", "agreement_"))]
-        return {name: np.append(traffic.extras[name].sum(axis=0), len(traffic.users)) for name in own}
+        own = [name for name in traffic.digests if name.startswith(("candidates", "agreement_"))]
+        return {name: np.append(traffic.digests[name].sum(axis=0), len(traffic.users)) for name in own}
 
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
         *counts, requests = totals["candidates"]

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.core.arrays import EMPTY
-from simulator.core.batches import Feedback, Requests, Served
-from simulator.world.oracle.values import Values
+from simulator.core.arrays import EMPTY, Bools
+from simulator.core.batches import Requests, Served
+from simulator.core.signals import SIGNALS, Signal
+from simulator.world.measuring import Columns
 from simulator.world.population.population import Population
+from simulator.world.truth import Truth
 
 DAY_ZERO = np.datetime64("2000-01-01", "s")
 _SECONDS_A_DAY = 86_400
-
-Columns = dict[str, NDArray[Any]]
 
 
 class Impressions:
@@ -23,17 +23,18 @@ class Impressions:
         self._requests = 0
 
     def record(
-        self, population: Population, requests: Requests, served: Served, feedback: Feedback, values: Values
+        self, population: Population, requests: Requests, served: Served, truth: Truth, treated: bool
     ) -> None:
-        shown, audit = served.slates != EMPTY, served.audit
+        assert truth.click_chances is not None
+        shown, values = served.slates != EMPTY, truth.values
         (rows, positions), items = np.nonzero(shown), served.slates[shown]
         request_ids = self._requests + np.arange(len(shown))
         self._requests += len(shown)
-        slot = {"request_id": request_ids[rows], "position": positions.astype(np.int16) + 1}
+        keys = {"request_id": request_ids[rows], "position": positions.astype(np.int16) + 1}
         time = DAY_ZERO + np.timedelta64(requests.tick * _SECONDS_A_DAY // self._ticks_per_day, "s")
         parts = {
             "impressions": {
-                **slot,
+                **keys,
                 "timestamp": np.full(len(rows), time),
                 "day": np.full(len(rows), requests.day, np.int16),
                 "tick": np.full(len(rows), requests.tick, np.int32),
@@ -41,14 +42,14 @@ class Impressions:
                 "user_id": population.audience.id[requests.users[rows]],
                 "item_id": population.catalogue.id[items],
                 "category": population.catalogue.topic[items],
-                "click": feedback.clicks[shown].astype(np.int8),
-                "watch_seconds": feedback.watch_seconds[shown],
-                "spend": audit["spend"][shown] if "spend" in audit else np.zeros(len(rows), np.float32),
-                "propensity": audit["propensities"][shown],
+                **{
+                    signal.column or name: _exported(signal, truth, shown) for name, signal in SIGNALS.items()
+                },
+                "propensity": served.propensities[shown],
                 "random": served.random[rows],
-                "treated": np.full(len(rows), audit["treated"]),
+                "treated": np.full(len(rows), treated),
             },
-            "truth_impressions": {**slot, "click_chance": audit["true_chances"][shown].astype(np.float32)},
+            "truth_impressions": {**keys, "click_chance": truth.click_chances[shown].astype(np.float32)},
             "truth_requests": {"request_id": request_ids, "best": values.live, "shown": values.shown},
         }
         for name, columns in parts.items():
@@ -60,3 +61,9 @@ class Impressions:
             name: {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
             for name, parts in self._parts.items()
         } | {"truth_items": {name: items[name] for name in ("item_id", "quality")}}
+
+
+def _exported(signal: Signal, truth: Truth, shown: Bools) -> NDArray[Any]:
+    """Zeros where the world does not send it, so that every log has the same columns."""
+    values = truth.signals[signal.name][shown] if signal.name in truth.signals else np.zeros(shown.sum())
+    return values.astype(np.int8 if signal.kind == "flag" else np.float32)

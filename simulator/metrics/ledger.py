@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.core.arrays import Bools
-from simulator.metrics.concentration import tally
-from simulator.metrics.traffic import Traffic
+from simulator.world.measuring import Traffic, tally
 from simulator.world.population.population import Population
 
 

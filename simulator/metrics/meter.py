@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.core.arrays import Ints
-from simulator.core.batches import Feedback, Requests, Served
+from simulator.core.batches import Requests, Served
 from simulator.metrics.accuracy import Accuracy
 from simulator.metrics.channels import Channels
-from simulator.metrics.commerce import Commerce
 from simulator.metrics.concentration import Concentration
-from simulator.metrics.creators import Creators
 from simulator.metrics.definitions import describe
 from simulator.metrics.diversity import Diversity
 from simulator.metrics.engagement import Engagement, Returns
@@ -20,11 +18,9 @@ from simulator.metrics.funnel import Regret, Stages
 from simulator.metrics.ledger import Ledger
 from simulator.metrics.own import Metric, OwnMetrics
 from simulator.metrics.positions import PositionCurves
-from simulator.metrics.reuploads import Reuploads
-from simulator.metrics.search import Search
-from simulator.metrics.segments import Members
-from simulator.metrics.traffic import Family, Reading, Traffic
-from simulator.world.oracle.values import Values
+from simulator.world.measuring import Family, Members, Reading, Traffic
+from simulator.world.schema import MECHANISMS
+from simulator.world.truth import Truth
 
 _PART = 50_000
 """Requests that are held before they are counted."""
@@ -35,22 +31,23 @@ _OPTIONAL: dict[str, Callable[[], Family]] = {
     "stages": Stages,
     "position": PositionCurves,
     "returns": Returns,
-    "creators": Creators,
 }
 
 
 class Meter:
-    def __init__(self, source_names: list[str], measure: tuple[str, ...], own: tuple[Metric, ...]) -> None:
-        self._channels, self._reuploads = Channels(source_names), Reuploads()
+    def __init__(self, measure: tuple[str, ...], own: tuple[Metric, ...]) -> None:
+        self._channels = Channels()
         self._families: list[Family] = [
             Engagement(),
             Concentration(),
             Regret(),
             self._channels,
-            Commerce(),
-            Search(),
             OwnMetrics(own),
-            *([self._reuploads] if "reuploads" in measure else []),
+        ]
+        self._families += [
+            kind.family()
+            for kind in MECHANISMS.values()
+            if kind.family and (not kind.measure or kind.measure[0] in measure)
         ]
         self._families += [family() for name, family in _OPTIONAL.items() if name in measure]
         self._held: list[Traffic] = []
@@ -63,31 +60,32 @@ class Meter:
         self._totals: dict[tuple[str, Family], dict[str, Any]] = {}
         self.ledger.begin_day(day, members["all"].population)
 
-    def record(self, requests: Requests, served: Served, feedback: Feedback, values: Values) -> None:
-        extras = {name: column for family in self._families for name, column in family.digest(served).items()}
-        if self._held:
-            # The two systems of a rollout may differ in slate size, or in what they tell.
-            last = self._held[-1]
-            alike = last.slates.shape[1] == served.slates.shape[1] and last.extras.keys() == extras.keys()
-            if self._held_requests >= _PART or not alike:
-                self._count()
-        outcome = feedback.clicks, feedback.watch_seconds, np.column_stack(values)
-        self._held.append(
-            Traffic(requests.users, served.slates, served.sources, *outcome, served.random, extras)
+    def record(self, requests: Requests, served: Served, truth: Truth) -> None:
+        digests = {
+            name: each for family in self._families for name, each in family.digest(served, truth).items()
+        }
+        values = np.column_stack(truth.values)
+        traffic = Traffic(
+            requests.users, served.slates, served.sources, values, served.random, truth.signals, digests
         )
+        if self._held and (self._held_requests >= _PART or not traffic.can_join(self._held[-1])):
+            self._count()
+        self._held.append(traffic)
         self._held_requests += len(requests.users)
 
     def end_day(self, accounts: dict[str, tuple[float, float]], suspects: Ints | None) -> None:
         """The recommender tells these: rates of its own, and the arrivals that it took for re-uploads."""
-        self._reuploads.suspects = suspects
         self._count()
         self.ledger.end_day()
         for (name, family), totals in self._totals.items():
-            self._note(name, family.read(totals, self._members[name]))
+            self._note(name, family.read(totals, self._members[name]._replace(suspects=suspects)))
         self._note("all", (Reading(metric, *rate) for metric, rate in accounts.items()))
 
-    def columns(self) -> dict[str, NDArray[Any]]:
-        day, segment, metric, amount, per = (np.array(column) for column in zip(*self._rows, strict=True))
+    def columns(self, sources: list[str]) -> dict[str, NDArray[Any]]:
+        """`sources` are the channels and placements that the universe has at any time."""
+        idle = ((day, segment, *reading) for day, segment, reading in self._channels.idle(sources))
+        rows = sorted([*self._rows, *idle], key=lambda row: row[0])
+        day, segment, metric, amount, per = (np.array(column) for column in zip(*rows, strict=True))
         is_rate = ~np.isnan(per)
         return {
             "day": day,
@@ -99,10 +97,10 @@ class Meter:
         }
 
     def _note(self, name: str, readings: Iterable[Reading]) -> None:
-        segment = self._members[name].segment
+        members = self._members[name]
         for metric, amount, per in readings:
             scope = describe(metric).scope
-            if not ((scope == "users" and segment.items) or (scope == "items" and segment.users)):
+            if not ((scope == "users" and members.picks_items) or (scope == "items" and members.picks_users)):
                 self._rows.append((self._day, name, metric, amount, np.nan if per is None else per))
 
     def _count(self) -> None:
@@ -110,8 +108,8 @@ class Meter:
         self._held, self._held_requests = [], 0
         self.ledger.count(traffic)
         for name, members in self._members.items():
-            part = traffic.of_users(members) if members.segment.users else traffic
-            part = part.of_items(members) if members.segment.items else part
+            part = traffic.of_users(members) if members.picks_users else traffic
+            part = part.of_items(members) if members.picks_items else part
             for family in self._families:
                 for key, amount in family.count(part, members).items():
                     totals = self._totals.setdefault((name, family), {})

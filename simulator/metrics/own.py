@@ -7,8 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from simulator.core.registry import Component
-from simulator.metrics.segments import Members
-from simulator.metrics.traffic import Family, Reading, Traffic
+from simulator.world.measuring import Family, Members, Reading, Traffic
 from simulator.world.population.population import Population
 
 

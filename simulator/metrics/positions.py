@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simulator.core.arrays import EMPTY, Doubles, Floats
 from simulator.core.batches import Served
-from simulator.metrics.segments import Members
-from simulator.metrics.traffic import Family, Reading, Traffic
+from simulator.metrics.accuracy import predicted_ctr
+from simulator.world.measuring import Columns, Family, Members, Reading, Traffic
+from simulator.world.truth import Truth
 
 _CURVES = {"learned": ("chances", "chances_on_top"), "true": ("true_chances", "true_chances_on_top")}
 
@@ -24,27 +24,34 @@ def reversals(values: Floats) -> Doubles:
 
 
 class PositionCurves(Family):
-    def digest(self, served: Served) -> dict[str, NDArray[Any]]:
-        audit, (rows, size) = served.audit, served.slates.shape
-        extras = {name: audit[name] for pair in _CURVES.values() for name in pair if name in audit}
-        for way in ("ctr", "bid", "sum") if "chances" in audit else ():
-            extras[f"shift_{way}"] = np.zeros((rows, 2, size), np.float32)
-            if "rescored" in audit:
-                extras[f"shift_{way}"][: len(audit["rescored"][way])] = reversals(audit["rescored"][way])
-        return extras
+    def digest(self, served: Served, truth: Truth) -> Columns:
+        assert truth.click_chances is not None and truth.click_chances_on_top is not None
+        digests, rescored, (rows, size) = (
+            predicted_ctr(served),
+            served.diagnostics.rescored,
+            served.slates.shape,
+        )
+        for way in ("ctr", "bid", "sum") if digests else ():
+            digests[f"shift_{way}"] = np.zeros((rows, 2, size), np.float32)
+            if rescored:
+                digests[f"shift_{way}"][: len(rescored[way])] = reversals(rescored[way])
+        return digests | {
+            "true_chances": truth.click_chances,
+            "true_chances_on_top": truth.click_chances_on_top,
+        }
 
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        extras, shown = traffic.extras, traffic.slates != EMPTY
-        if not extras:
+        digests, shown = traffic.digests, traffic.slates != EMPTY
+        if not digests:
             return {}
         counts = {"logged": np.stack([traffic.clicks.sum(axis=0), shown.sum(axis=0)]).astype(float)}
         for curve, names in _CURVES.items():
-            if names[0] in extras:
+            if names[0] in digests:
                 counts[curve] = np.stack(
-                    [extras[name].sum(axis=0, where=shown, dtype=float) for name in names]
+                    [digests[name].sum(axis=0, where=shown, dtype=float) for name in names]
                 )
         return counts | {
-            name: extras[name].sum(axis=0, dtype=float) for name in extras if name.startswith("shift_")
+            name: digests[name].sum(axis=0, dtype=float) for name in digests if name.startswith("shift_")
         }
 
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import AfterValidator, NonNegativeInt
@@ -10,7 +10,9 @@ from pydantic import AfterValidator, NonNegativeInt
 from simulator.core.arrays import Bools, Longs
 from simulator.core.public import ItemFilter, Turnover, within
 from simulator.core.settings import DaySpan, Settings, setting
+from simulator.world.measuring import Members
 from simulator.world.population.population import Population
+from simulator.world.world import World
 
 
 def _rising(span: tuple[float, float]) -> tuple[float, float]:
@@ -53,22 +55,14 @@ SIDES = dict.fromkeys(("treated", "holdout"), Segment(users=UserTraits()))
 """The segments of an arm that has a rollout."""
 
 
-class Members(NamedTuple):
-    name: str
-    segment: Segment
-    users: Bools
-    items: Bools
-    ever_joined: int
-    population: Population
-
-
 class Census:
     def __init__(self, segment: Segment) -> None:
         self.segment = segment
         self._traits = segment.users or UserTraits()
         self._joined: Counter[int] = Counter()
 
-    def take(self, name: str, turnover: Turnover, population: Population) -> Members:
+    def take(self, name: str, turnover: Turnover, world: World) -> Members:
+        population = world.population
         traits, truth, day = self._traits, population.users, turnover.day
         users = truth.active.copy()
         if traits.taste:
@@ -85,7 +79,17 @@ class Census:
             count for joined, count in self._joined.items() if tenure[0] <= day - joined < tenure[1]
         )
         items = _items(self.segment.items or ItemTraits(), population, day)
-        return Members(name, self.segment, users, items, ever_joined, population)
+        return Members(
+            name,
+            day,
+            users,
+            items,
+            ever_joined,
+            bool(self.segment.users),
+            bool(self.segment.items),
+            population,
+            world.mechanisms,
+        )
 
 
 def sides_of(everyone: Members, are_treated: Callable[[Longs], Bools]) -> dict[str, Members]:
@@ -93,9 +97,7 @@ def sides_of(everyone: Members, are_treated: Callable[[Longs], Bools]) -> dict[s
     treated, joined = are_treated(everyone.population.audience.id), everyone.ever_joined
     ever_treated = int(are_treated(np.arange(joined)).sum())
     return {
-        name: everyone._replace(
-            name=name, segment=SIDES[name], users=everyone.users & users, ever_joined=ever
-        )
+        name: everyone._replace(name=name, picks_users=True, users=everyone.users & users, ever_joined=ever)
         for name, users, ever in zip(
             SIDES, (treated, ~treated), (ever_treated, joined - ever_treated), strict=True
         )
@@ -107,5 +109,5 @@ def _items(traits: ItemTraits, population: Population, day: int) -> Bools:
     if traits.quality:
         items &= (traits.quality[0] <= truth.quality) & (truth.quality < traits.quality[1])
     if traits.reuploaded is not None:
-        items &= (truth.reuploads > 0) == traits.reuploaded
+        items &= population.reposted == traits.reuploaded
     return items

@@ -18,7 +18,7 @@ from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.roles import Learning, Stage
 from simulator.world.behaviour.click_models import ClickModel
 
-_WITHOUT_STATE = ("blank", "pool", "serves", "rerank")
+_WITHOUT_STATE = ("blank", "pool", "serves")
 
 
 def component(name: str) -> Callable[[ComponentClass], ComponentClass]:
@@ -55,12 +55,15 @@ def _check_declaration(cls: type[Component], name: str) -> None:
 
 
 def _guarded(name: str, method: Callable[..., Any], check: Callable[..., Any]) -> Callable[..., Any]:
+    # A re-ranker that keeps no state need not take a model.
+    skipped = int(name == "rerank" and len(inspect.signature(method, follow_wrapped=False).parameters) == 4)
+
     @wraps(method)
     def guarded(self: Component, *given: Any) -> Any:
         try:
             # The state comes first, and may be an array that training updates in place.
             kept = int(isinstance(self, Stage) and name not in _WITHOUT_STATE)
-            return check(method(self, *given[:kept], *map(argument, given[kept:])), self, *given)
+            return check(method(self, *given[skipped:kept], *map(argument, given[kept:])), self, *given)
         except Fault:
             raise
         except BrokenContractError as error:

@@ -8,8 +8,9 @@ import numpy as np
 
 from simulator.core.batches import Candidates
 from simulator.core.settings import Settings
-from simulator.metrics.traffic import Traffic
+from simulator.recommender.features.groups import Schema
 from simulator.recommender.training.log import Log
+from simulator.world.measuring import Traffic
 
 
 def argument(given: Any) -> Any:
@@ -30,8 +31,11 @@ def read_only(given: Any) -> Any:
     if isinstance(given, tuple | list | deque):
         return getattr(given, "_make", type(given))(map(read_only, given))
     if isinstance(given, dict):
-        return {key: read_only(value) for key, value in given.items()}
-    if type(given).__module__.startswith("simulator.") and not isinstance(given, Settings):
+        given = copy(given)
+        for key in given:
+            given[key] = read_only(given[key])
+        return given
+    if type(given).__module__.startswith("simulator.") and not isinstance(given, Settings | Schema):
         given = copy(given)
         vars(given).update(read_only(vars(given)))
     return given

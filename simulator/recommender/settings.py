@@ -10,13 +10,14 @@ from simulator.core.batches import MAX_CHANNELS, MAX_PLACEMENTS, MAX_SLATE
 from simulator.core.registry import register_all
 from simulator.core.settings import Settings, refusal, setting
 from simulator.recommender.features.duplicates import DuplicateSettings
+from simulator.recommender.features.groups import Schema, schema_for
 from simulator.recommender.features.statistics import FeatureSettings
 from simulator.recommender.stages.roles import (
     Channel,
+    DraftPlacement,
     Explorer,
     Merger,
     Objective,
-    Placement,
     Preranker,
     Ranker,
     Reranker,
@@ -76,7 +77,7 @@ class SystemSettings(Settings):
     objective: SerializeAsAny[Objective] | None = setting(None, "Orders by more than the ranker's score.")
     rerank: SerializeAsAny[Reranker] | None = setting(None, "Picks the slate from the ranked candidates.")
     explore: SerializeAsAny[Explorer] | None = setting(None, "Favours items that little is known of.")
-    placement: dict[str, SerializeAsAny[Placement]] = setting(
+    placement: dict[str, SerializeAsAny[DraftPlacement]] = setting(
         {}, "Pins, random traffic and floors, by name. They act in that order.", max_length=MAX_PLACEMENTS
     )
     duplicates: DuplicateSettings = DuplicateSettings()
@@ -108,7 +109,7 @@ class SystemSettings(Settings):
         for name, placement in self.placement.items():
             if name in self.recall.channels:
                 raise refusal("placement", f"'{name}' is a channel's name too; rename one of them")
-            last = int(placement.slots(self.slate_size).max(initial=0)) + 1
+            last = int(placement.fixed_positions(self.slate_size).max(initial=0)) + 1
             if placement.enabled and last > self.slate_size:
                 raise refusal(
                     "placement", f"'{name}' asks for position {last} of a slate of {self.slate_size}"
@@ -129,18 +130,32 @@ class SystemSettings(Settings):
         return stage.enabled or not stage.learns_from_scores()
 
     def stages(self) -> dict[str, Stage]:
-        """Every component that can hold state, by the path under which it is kept."""
+        """Every component, by the path under which its state is kept."""
         channels = {f"recall.{name}": channel for name, channel in self.recall.channels.items()}
         placements = {f"placement.{name}": placement for name, placement in self.placement.items()}
         stages = {
             **channels,
             **placements,
+            "merge": self.recall.merge,
+            "explore": self.explore,
             "prerank": self.prerank,
             "rank": self.rank,
             "objective": self.objective,
             "rerank": self.rerank,
         }
         return {path: stage for path, stage in stages.items() if stage is not None}
+
+    def feature_schema(self) -> Schema:
+        """The features that are computed for the candidates."""
+        return schema_for(tuple(name for stage in self.stages().values() for name in stage.reads()))
+
+    def placements_by_bit(self) -> dict[int, tuple[str, str]]:
+        """The name and `use` of each that serves, by its bit of `Served.sources`."""
+        return {
+            1 << bit: (name, self.placement[name].use)
+            for bit, name in enumerate(self.sources())
+            if name in self.placement
+        }
 
     def sources(self) -> list[str]:
         """What can put an item on a slate, in the order of the bits of `Served.sources`."""

@@ -12,7 +12,7 @@ from simulator.scenario.keys import KeyPath, Tree, error_at, leaves, trace
 from simulator.scenario.merging import ARM_KEYS, merge
 from simulator.scenario.study import Study
 from simulator.scenario.validation import NEEDS_MAPPING, validate
-from simulator.world.settings import FOUNDING
+from simulator.world.schema import FOUNDING
 
 DEFAULTS: Tree = {"world": {"clicks": {"use": "position_based"}}, "system": DEFAULT_SYSTEM}
 MAX_TIMELINE_ENTRIES = 50

@@ -6,7 +6,7 @@ from statistics import NormalDist
 from simulator.core.public import ItemFilter
 from simulator.metrics.segments import UserTraits
 from simulator.scenario.study import Study
-from simulator.world.settings import WorldSettings
+from simulator.world.schema import WorldSettings
 
 _NEXT_TO_NONE = 0.05
 """Items that a whole replicate is expected to have."""
@@ -40,7 +40,7 @@ def _why_no_item(wanted: ItemFilter, world: WorldSettings, days: int) -> str | N
         return f"`world.items.long_share` is {items.long_share:g}"
     if wanted.premium is not None and items.premium_share == (not wanted.premium):
         return f"`world.items.premium_share` is {items.premium_share:g}"
-    if getattr(wanted, "reuploaded", None) and not world.reupload.enabled:
+    if getattr(wanted, "reuploaded", None) and not world.is_on("reupload"):
         return "`world.reupload.enabled` is false"
     ever = items.count * (1 + days / life)
     if wanted.age_days and ever * math.exp(-max(wanted.age_days[0] - days, 0) / life) < _NEXT_TO_NONE:

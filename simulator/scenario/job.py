@@ -13,7 +13,7 @@ from simulator.plugins.loading import Plugin
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.stages.roles import Source
 from simulator.recommender.training.shadows import NOTHING_UPCOMING, Upcoming, upcoming
-from simulator.world.settings import WorldSettings
+from simulator.world.schema import WorldSettings
 
 
 class Split(Settings):
@@ -50,7 +50,7 @@ class Setup(Settings):
                             "system", f"{path} names topic {topic}, but topics run from 0 to {last}"
                         )
             for mechanism in sorted(stage.needs()) if stage.enabled else ():
-                if not getattr(self.world, mechanism).enabled:
+                if not self.world.is_on(mechanism):
                     raise refusal("system", f"{path} ({stage.use}) needs `world.{mechanism}.enabled: true`")
         return self
 

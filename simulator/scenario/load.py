@@ -28,7 +28,7 @@ from simulator.scenario.sizing import quickened, scaled, sizes_set_by
 from simulator.scenario.study import PLAIN_DATA, AbTest, Study
 from simulator.scenario.sweep import build_grid, check_sweep
 from simulator.scenario.validation import NEEDS_MAPPING, validate
-from simulator.world.settings import FOUNDING
+from simulator.world.schema import FOUNDING
 
 MAX_STATES = 600
 """Each is validated, and any refusal should come within two seconds."""

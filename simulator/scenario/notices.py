@@ -14,16 +14,8 @@ from simulator.scenario.filters import why_no_item, why_no_user
 from simulator.scenario.job import Setup
 from simulator.scenario.keys import leaves
 from simulator.scenario.study import Study
-from simulator.world.settings import WorldSettings
+from simulator.world.schema import NEEDS, WorldSettings
 
-_NEEDS = {
-    "income": ("creators",),
-    "income.per_sale": ("creators", "commerce"),
-    "income.per_deep": ("creators", "commerce"),
-    "creator_turnover": ("creators",),
-    "topic_chasing": ("creators",),
-}
-"""Parts of the world that act only through other mechanisms."""
 _ACT_WHEN_OFF = ("turnover.life_days",)
 """It sets the ages of the first items too."""
 
@@ -105,7 +97,7 @@ def _is_off(part: Settings | None) -> bool:
 
 def _off_in_world(world: WorldSettings) -> dict[str, str]:
     """By dotted key, the parts that do nothing, and why."""
-    needs = {name: (name,) for name in WorldSettings.model_fields} | _NEEDS
+    needs = {name: (name,) for name in WorldSettings.model_fields} | NEEDS
     return {
         f"world.{part}": f"`world.{mechanism}.enabled` is false"
         for part, mechanisms in needs.items()
@@ -142,8 +134,8 @@ def _clashes(system: SystemSettings) -> Iterator[str]:
     """Of placements that ask for fixed positions. A pin with a daily limit hands its positions on."""
     placements = [(name, each) for name, each in system.placement.items() if each.enabled]
     for (first, pin), (second, other) in combinations(sorted(placements, key=lambda each: each[1].turn()), 2):
-        wanted = set(other.slots(system.slate_size) + 1)
-        taken = wanted & set(pin.slots(system.slate_size) + 1)
+        wanted = set(other.fixed_positions(system.slate_size) + 1)
+        taken = wanted & set(pin.fixed_positions(system.slate_size) + 1)
         if (
             isinstance(pin, Pinned)
             and not pin.daily_exposures

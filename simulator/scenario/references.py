@@ -18,6 +18,7 @@ from simulator.scenario.grid import Grid, amount, spelled
 from simulator.scenario.job import source_names
 from simulator.scenario.keys import KeyPath, Tree, error_at, trace
 from simulator.scenario.study import MIN_REPLICATES_FOR_LUCK, At, ChartRequest, Claim, Study
+from simulator.world.schema import MECHANISMS
 
 Faults = Iterator[tuple[KeyPath, str]]
 """Only the first is used, so each check may rely on those before it."""
@@ -53,7 +54,9 @@ def needed_measures(study: Study, timelines: dict[str, Timeline], further: list[
     groups = [*study.measure, *(describe(metric).measure for metric in metrics)]
     groups += ["item_days" for chart in study.charts if chart.kind in ("pair", "life_cycles")]
     for setup in (setup for timeline in timelines.values() for setup in timeline.values()):
-        groups += ["creators"] * setup.world.creators.enabled + ["reuploads"] * setup.world.reupload.enabled
+        groups += [
+            kind.measure[0] for name, kind in MECHANISMS.items() if kind.measure and setup.world.is_on(name)
+        ]
     return list(dict.fromkeys(filter(None, [*groups, *further])))
 
 
@@ -178,7 +181,7 @@ def _mechanism_faults(metrics: dict[KeyPath, str], timelines: list[Timeline]) ->
                 yield path, f"the click model '{setup.world.clicks.use}' has no oracle, so there is no regret"
         mechanism = METRICS[metric].mechanism if metric in METRICS else None
         for timeline in timelines if mechanism else ():
-            if not any(getattr(setup.world, str(mechanism)).enabled for setup in timeline.values()):
+            if not any(setup.world.is_on(str(mechanism)) for setup in timeline.values()):
                 yield path, f"{metric} needs `world.{mechanism}.enabled: true`"
 
 

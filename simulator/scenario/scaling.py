@@ -11,7 +11,8 @@ from pydantic import model_validator
 from simulator.core.settings import Settings, refusal, setting
 from simulator.scenario.job import Setup
 from simulator.scenario.keys import Tree
-from simulator.world.settings import MAX_ITEMS, MAX_LIFE_DAYS, MAX_PAGES, VisitSettings, WorldSettings
+from simulator.world.schema import WorldSettings
+from simulator.world.settings import MAX_ITEMS, MAX_LIFE_DAYS, MAX_PAGES, VisitSettings
 
 _DISCONTENT = 0.17
 """How far the mean user falls short of full keenness under the default system, as measured."""

@@ -11,6 +11,7 @@ from simulator.scenario.keys import leaves
 from simulator.scenario.load import Scenario
 from simulator.scenario.merging import expand
 from simulator.scenario.reading import read_file, read_override
+from simulator.world.schema import NEEDS
 
 TREATMENT = "set by an arm, a timeline or a sweep"
 OFF = "its mechanism is off"
@@ -20,7 +21,6 @@ SCALED = "set by scale_from"
 NOT_ASKED = "not named by --vary"
 
 SCALED_KEYS = ("world.visits.per_day", "world.visits.next_page", "world.turnover.life_days")
-NEED_CREATORS = {"world.income", "world.creator_turnover", "world.topic_chasing"}
 
 
 class Range(NamedTuple):
@@ -106,4 +106,6 @@ def _switched_off(scenario: Scenario) -> set[str]:
         for path in states[0]
         if path[-1] == "enabled" and not any(state.get(path) for state in states)
     }
-    return off | NEED_CREATORS if "world.creators" in off else off
+    return off | {
+        f"world.{key}" for key, needs in NEEDS.items() if any(f"world.{name}" in off for name in needs)
+    }

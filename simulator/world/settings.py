@@ -1,21 +1,30 @@
-"""The world's settings. The defaults are the one default world."""
+"""The settings that every world has. The defaults are the one default world."""
+
+import math
+from typing import TypeVar
 
 from pydantic import SerializeAsAny
 
+from simulator.core.arrays import Doubles, Longs
+from simulator.core.draws import Draws
 from simulator.core.settings import Settings, Share, setting
 from simulator.world.behaviour.click_models import ClickModel, PositionBased
 
 MAX_PEAKS, MAX_PAGES, MAX_ITEMS, MAX_LIFE_DAYS = 5, 20, 1_000_000, 1e5
-FOUNDING = ("ticks_per_day", "topics", "users", "items", "creators")
-"""What the world is made of. These cannot change once it runs."""
+
+Group = TypeVar("Group", bound=Settings)
 
 
-class Mechanism(Settings):
+class Switchable(Settings):
     enabled: bool = setting(True, "Switches the mechanism on or off.")
 
 
+class OffByDefault(Switchable):
+    enabled: bool = setting(False, "Switches the mechanism on or off.")
+
+
 class TopicSettings(Settings):
-    """Directions in a 16-dimensional space, with audiences of very unequal size."""
+    """Directions in the space of tastes, with audiences of very unequal size."""
 
     count: int = setting(20, "Number of topics.", ge=1, le=200)
     skew: float = setting(0.8, "Zipf exponent of audience and catalogue sizes.", (0.4, 1.2), ge=0, le=5)
@@ -74,13 +83,13 @@ class AttractionSettings(Settings):
     )
 
 
-class SatiationSettings(Mechanism):
+class SatiationSettings(Switchable):
     """Each further item of one topic on a slate attracts less."""
 
     keep: Share = setting(0.85, "ρ: the j-th item of a topic keeps ρ^(j−1) of its attraction.", (0.7, 0.95))
 
 
-class FatigueSettings(Mechanism):
+class FatigueSettings(Switchable):
     """Clicks tire a user of a topic: attraction is multiplied by exp(−fatigue)."""
 
     per_click: float = setting(0.03, "Fatigue added by a click.", (0, 0.1), ge=0, le=5)
@@ -94,7 +103,7 @@ class WatchSettings(Settings):
     long_seconds: float = setting(300.0, "Median length of a long item.", (120, 900), gt=0, le=1e5)
 
 
-class DriftSettings(Mechanism):
+class DriftSettings(Switchable):
     """Interests move toward what was consumed."""
 
     pull: Share = setting(0.01, "How far a click turns the nearest peak toward the item.", (0, 0.03))
@@ -119,7 +128,7 @@ class VisitSettings(Settings):
     )
 
 
-class ChurnSettings(Mechanism):
+class ChurnSettings(Switchable):
     """Users leave for good, and unhappy ones sooner."""
 
     base: Share = setting(0.002, "Daily chance that anyone leaves.", (0.001, 0.005))
@@ -127,113 +136,28 @@ class ChurnSettings(Mechanism):
     threshold: float = setting(1.15, "Satisfaction at which half of that applies.", (0.7, 1.5), gt=0, le=100)
 
 
-class NewcomerSettings(Mechanism):
+class NewcomerSettings(Switchable):
     """New users join at a steady rate, whatever the recommender does."""
 
     daily_share: Share = setting(0.005, "Newcomers a day, as a share of `users.count`.", (0.002, 0.01))
 
 
-class TurnoverSettings(Mechanism):
+class TurnoverSettings(Switchable):
     """Items retire. A new one arrives for each, unless creators supply them."""
 
     life_days: float = setting(60.0, "Mean life of an item.", (15, 180), ge=1, le=MAX_LIFE_DAYS)
 
 
-class CommerceSettings(Mechanism):
-    """Items are for sale. A click converts with the log-odds below, and the news comes late."""
-
-    enabled: bool = setting(False, "Switches the mechanism on or off.")
-    base: float = setting(-1.8, "Log-odds of a sale with every other term at 0.", (-4, -1.5), ge=-15, le=5)
-    quality: float = setting(0.3, "Weight of true quality.", (0, 0.6), ge=0, le=5)
-    appeal_spread: float = setting(0.6, "Spread of what sells but draws no clicks.", (0.3, 1), ge=0, le=5)
-    price: float = setting(0.6, "Weight against log price, for the median user.", (0.3, 1.2), ge=0, le=5)
-    premium_aversion: float = setting(
-        0.6, "Log-odds of a click that the median user takes off a premium item.", (0, 1), ge=0, le=10
-    )
-    delay_days: float = setting(1.0, "Mean delay until a sale is known.", (0.1, 3), ge=0, le=60)
-    deep: Share = setting(
-        0.4, "A sale goes deep, as a subscription does, with this chance × attraction.", (0.1, 0.8)
-    )
-
-
-class SearchSettings(Mechanism):
-    """A visit may carry a query, to which each item has one of four levels of relevance."""
-
-    enabled: bool = setting(False, "Switches the mechanism on or off.")
-    share: Share = setting(0.8, "Share of visits that have a query.", (0.1, 1))
-    penalty: float = setting(
-        2.0, "Log-odds that the median user takes off an irrelevant item.", (1, 4), ge=0, le=20
-    )
-    query_noise: float = setting(
-        0.1, "Noise of the query around the intent, per dimension.", (0.05, 0.2), ge=0, le=2
-    )
-    rated_share: Share = setting(
-        0.05, "Share of the exposures for a query that a rater labels.", (0.001, 0.1)
-    )
-    rating_accuracy: Share = setting(0.85, "Chance that a rater does not slip by one level.", (0.7, 0.95))
-
-
-class CreatorSettings(Mechanism):
-    """Items come from creators, so the catalogue grows and shrinks with their number."""
-
-    enabled: bool = setting(False, "Switches the mechanism on or off.")
-    items_each: float = setting(10.0, "Live items that a creator keeps up.", (3, 30), ge=1, le=1000)
-    skill_share: Share = setting(
-        0.5, "Share of the variance of quality that is the creator's skill.", (0.2, 0.8)
-    )
-
-
-class IncomeSettings(Settings):
-    """What creators earn. A click pays 1."""
-
-    per_sale: float = setting(3.0, "Pay for a sale.", (1, 10), ge=0, le=1e4)
-    per_deep: float = setting(10.0, "Further pay for one that goes deep.", (3, 30), ge=0, le=1e4)
-    rate: Share = setting(
-        0.1, "Weight of the latest day in what a creator thinks that an item pays.", (0.03, 0.3)
-    )
-
-
-class CreatorTurnoverSettings(Mechanism):
-    """Creators leave, the ill paid sooner, and new ones join at a steady rate."""
-
-    base: Share = setting(0.002, "Daily chance that anyone leaves.", (0.001, 0.005))
-    unpaid: Share = setting(0.03, "Further daily chance for a creator far below the threshold.", (0.01, 0.06))
-    threshold: float = setting(
-        1.5,
-        "An item's daily pay at which half of that applies, in multiples of the clicks that it would get "
-        "if each visit were one random slate.",
-        (0.7, 2.5),
-        gt=0,
-        le=1000,
-    )
-    daily_joiners: Share = setting(0.008, "New creators a day, as a share of the first.", (0.003, 0.015))
-
-
-class TopicChasingSettings(Mechanism):
-    """A creator looks at a random topic, and moves there with the chance 1 − own topic's pay / its pay."""
-
-    daily_chance: Share = setting(0.03, "Chance that a creator looks on a day.", (0.005, 0.1))
-
-
-class ReuploadSettings(Mechanism):
-    """Some authors take a flop down and post it again under a new id."""
-
-    enabled: bool = setting(False, "Switches the mechanism on or off.")
-    authors: Share = setting(0.3, "Share of authors who do.", (0.05, 0.5))
-    after_days: int = setting(5, "Age at which an item is judged.", (3, 10), ge=1, le=3650)
-    flop: Share = setting(
-        0.5, "A flop has under this share of the mean clicks of items of its age.", (0.2, 0.8)
-    )
-    max_times: int = setting(3, "Most re-uploads of one work.", (1, 5), ge=1, le=1000)
-    disguise: float = setting(
-        0.1, "Noise added to its content vector, per dimension.", (0.03, 0.15), ge=0, le=2
-    )
-
-
-class WorldSettings(Settings):
-    """Everything that is hidden from the recommender."""
+class CoreSettings(Settings):
+    """`WorldSettings` adds a group for each mechanism to these."""
 
     ticks_per_day: int = setting(4, "Steps in a day.", ge=1, le=96)
+    dimensions: int = setting(
+        16,
+        "Of the vectors of topics, users and items. Noise per dimension is given for 16, and scaled to keep its length.",
+        ge=2,
+        le=128,
+    )
     topics: TopicSettings = TopicSettings()
     users: UserSettings = UserSettings()
     items: ItemSettings = ItemSettings()
@@ -242,16 +166,22 @@ class WorldSettings(Settings):
     fatigue: FatigueSettings = FatigueSettings()
     clicks: SerializeAsAny[ClickModel] = setting(PositionBased(), "How attention falls down a slate.")
     watch: WatchSettings = WatchSettings()
-    commerce: CommerceSettings = CommerceSettings()
-    search: SearchSettings = SearchSettings()
     drift: DriftSettings = DriftSettings()
     satisfaction: SatisfactionSettings = SatisfactionSettings()
     visits: VisitSettings = VisitSettings()
     churn: ChurnSettings = ChurnSettings()
     newcomers: NewcomerSettings = NewcomerSettings()
     turnover: TurnoverSettings = TurnoverSettings()
-    creators: CreatorSettings = CreatorSettings()
-    income: IncomeSettings = IncomeSettings()
-    creator_turnover: CreatorTurnoverSettings = CreatorTurnoverSettings()
-    topic_chasing: TopicChasingSettings = TopicChasingSettings()
-    reupload: ReuploadSettings = ReuploadSettings()
+
+    def noise(self, draws: Draws, purpose: str, entities: Longs, *counters: int, each: int = 1) -> Doubles:
+        """`each` normal vectors for each entity, side by side. They are as long as standard ones in 16 dimensions."""
+        return draws.normals(purpose, entities, each * self.dimensions, *counters) * math.sqrt(
+            16 / self.dimensions
+        )
+
+    def of(self, kind: type[Group]) -> Group:
+        """A mechanism's group."""
+        return next(group for group in vars(self).values() if type(group) is kind)
+
+    def is_on(self, name: str) -> bool:
+        return bool(getattr(self, name).enabled)

@@ -1,43 +1,144 @@
-"""The world as the engine drives it: a day begins, users visit, and they respond to slates."""
+"""The world as the engine drives it: a day begins, users visit, and they respond to slates.
+
+This is the one place that calls the mechanisms' hooks, so their order is the order of these methods.
+"""
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Bools, Doubles, Ints, aligned_copy, ints, slots_of
-from simulator.core.batches import MAX_SLATE, Feedback, Requests, Sales, Served
+from simulator.core.arrays import EMPTY, Bools, Doubles, Ints, aligned_copy, floats, ints, slots_of
+from simulator.core.batches import MAX_SLATE, Requests, Served
 from simulator.core.draws import Draws, uniform_pairs
 from simulator.core.public import Turnover
+from simulator.core.signals import SIGNALS, Feedback, LateSignal
 from simulator.world.behaviour.attraction import Scene, slate_attraction
-from simulator.world.behaviour.click_models import Luck
 from simulator.world.behaviour.habits import absorb, rates_of
-from simulator.world.mechanisms.commerce import Commerce
-from simulator.world.mechanisms.search import form_queries, levels_of, rate
+from simulator.world.late_signals import LateSignals
+from simulator.world.mechanisms.base import Mechanism
 from simulator.world.oracle.catalogue_index import build_catalogue_index
-from simulator.world.oracle.values import Values, slate_values
+from simulator.world.oracle.values import slate_values
 from simulator.world.population.items import appeal_on
-from simulator.world.population.population import Population
-from simulator.world.settings import WorldSettings
+from simulator.world.population.population import Population, Supply
+from simulator.world.population.source import Generated
+from simulator.world.schema import MECHANISMS
+from simulator.world.settings import CoreSettings
+from simulator.world.truth import Luck, Response, Truth, Values
 
 _PAR_SLATES, _PAR_SIZE = 20_000, 10
 
 
 class World:
-    def __init__(self, settings: WorldSettings, makeup: Draws, luck: Draws) -> None:
+    def __init__(self, settings: CoreSettings, makeup: Draws, luck: Draws) -> None:
         """`makeup` draws who and what there is; `luck` draws what they happen to do."""
-        self.settings, self._makeup, self._luck = settings, makeup, luck
-        self.population = Population(settings, makeup, luck)
-        self._commerce = Commerce()
+        self.settings, self.makeup, self.luck = settings, makeup, luck
+        self.population = Population(settings, Generated(settings, makeup), makeup, luck)
+        self.mechanisms: dict[str, Mechanism] = {}
+        """Those that have ever been on."""
+        self._late = LateSignals()
         self.par = 0.0
         """Clicks that a random slate got when the world began: the unit of satisfaction."""
 
     def begin_day(self, day: int) -> Turnover:
-        settings, population = self.settings, self.population
-        turnover = population.turn_over(day, settings, self.par)
-        users, catalogue = population.users, population.catalogue
-        np.power(
-            users.appetite, (1 - settings.fatigue.recovery) * settings.fatigue.enabled, out=users.appetite
+        self._active = [self._mechanism(name) for name in MECHANISMS if self.settings.is_on(name)]
+        turnover, settings, population = self._turn_over(day), self.settings, self.population
+        appetite = population.users.appetite
+        np.power(appetite, (1 - settings.fatigue.recovery) * settings.fatigue.enabled, out=appetite)
+        self.scene = self._plain_scene(day)
+        for mechanism in self._active:
+            self.scene = mechanism.shape_attraction(self.scene)
+        self._index = build_catalogue_index(self.scene, population.catalogue.live, population.topics)
+        self.par = self.par or self._measure_par(day)
+        self._rates = rates_of(settings, self.par)
+        return turnover
+
+    def delays(self) -> dict[str, float]:
+        """In days, the mean of each late signal that is sent today. Any platform knows these."""
+        return {
+            signal.name: each.delay_days(signal.name)
+            for each in self._active
+            for signal in each.signals
+            if signal.late
+        }
+
+    def late_signals(self, tick: int) -> list[LateSignal]:
+        return self._late.arrivals(tick)
+
+    def visitors(self, tick: int) -> Ints:
+        """The users who come in this tick, in the order that they arrive."""
+        users, ids = self.population.users, self.population.audience.id
+        active = slots_of(users.active)
+        wish = self.settings.visits.per_day / self.settings.ticks_per_day * users.activity[active]
+        coming = self.luck.uniform("visit", ids[active], tick) < -np.expm1(-wish * self._keenness(active))
+        return self.luck.shuffled("arrival", active[coming], ids, tick)
+
+    def first_requests(self, users: Ints, tick: int) -> Requests:
+        requests = Requests(tick // self.settings.ticks_per_day, tick, 0, users, ints(len(users), 0))
+        for mechanism in self._active:
+            requests = mechanism.begin_visit(requests)
+        return requests
+
+    def respond(
+        self, requests: Requests, served: Served, with_values: bool, with_chances: bool = False
+    ) -> tuple[Feedback, Truth]:
+        """The flags ask for the parts of the truth that cost time: the oracle's values, and the click chances."""
+        population, slates = self.population, served.slates
+        truth, luck = (
+            self._truth_ahead(requests, served, with_values, with_chances),
+            self._luck_of(requests, slates),
         )
-        self.scene = Scene(
-            users=users,
+        clicks, watched = self._clicks(slates, truth.attraction, luck), floats(*slates.shape)
+        clicked = slates[clicks]
+        watched[clicks] = population.catalogue.seconds[clicked] * luck("watch")[clicks] ** (
+            1 - truth.attraction[clicks]
+        )
+        truth.signals.update(click=clicks, watch=watched)
+        absorb(self.scene, self._rates, requests, slates, clicks)
+        np.add.at(population.items.clicks, clicked, 1)
+
+        response = Response(requests, slates, luck, truth)
+        for mechanism in self._active:
+            mechanism.respond(response)
+        for signal, days in self.delays().items():
+            self._late.post(signal, days, self.settings.ticks_per_day, response, population)
+        return Feedback(
+            {name: values for name, values in truth.signals.items() if not SIGNALS[name].late}
+        ), truth
+
+    def clicks_on(self, requests: Requests, slates: Ints) -> Bools:
+        """The clicks that `respond` will give. It changes nothing."""
+        attraction = slate_attraction(self.scene, requests, slates)
+        return self._clicks(slates, attraction, self._luck_of(requests, slates))
+
+    def turns_page(self, requests: Requests) -> Bools:
+        visits, ids = self.settings.visits, self.population.audience.id[requests.users]
+        chance = visits.next_page * self._keenness(requests.users) * (requests.page + 1 < visits.max_pages)
+        return self.luck.uniform("next page", ids, requests.tick, requests.page) < chance
+
+    def _mechanism(self, name: str) -> Mechanism:
+        if name not in self.mechanisms:
+            self.mechanisms[name] = MECHANISMS[name](self)
+            self.mechanisms[name].reset_slots(self.population.every_slot)
+        return self.mechanisms[name]
+
+    def _turn_over(self, day: int) -> Turnover:
+        settings, population = self.settings, self.population
+        for mechanism in () if population.is_new else self._active:
+            mechanism.take_stock(day)
+        staying, works = population.retirements(day, settings)
+        for mechanism in self._active:
+            works = mechanism.choose_works(day, works)
+        supply = Supply(staying, *population.make(day, works, settings))
+        for mechanism in self._active:
+            supply = mechanism.revise_supply(day, supply)
+        turnover = population.turn_over(day, supply, settings)
+        for mechanism in self.mechanisms.values():
+            mechanism.reset_slots(turnover.vacancies)
+        return turnover
+
+    def _plain_scene(self, day: int) -> Scene:
+        settings, population, catalogue = self.settings, self.population, self.population.catalogue
+        kept = settings.satiation.keep if settings.satiation.enabled else 1.0
+        return Scene(
+            users=population.users,
             recent=population.recent,
             vector=aligned_copy(population.items.vector),
             appeal=appeal_on(day, catalogue, population.items, population.topics, settings.attraction),
@@ -46,80 +147,24 @@ class World:
             birth_day=catalogue.birth_day,
             match=settings.attraction.match,
             repeat_after_days=settings.attraction.repeat_after_days,
-            satiation=(settings.satiation.keep if settings.satiation.enabled else 1.0)
-            ** np.arange(MAX_SLATE + 1, dtype=np.float64),
-            premium=catalogue.premium,
-            premium_aversion=settings.commerce.premium_aversion * settings.commerce.enabled,
-            irrelevance=settings.search.penalty * settings.search.enabled,
-        )
-        self._shelves = build_catalogue_index(self.scene, catalogue.live, population.topics)
-        self.par = self.par or self._measure_par(day)
-        self._rates = rates_of(settings, self.par)
-        return turnover
-
-    def visitors(self, tick: int) -> Ints:
-        """The users who come in this tick, in the order that they arrive."""
-        users, ids = self.population.users, self.population.audience.id
-        active = slots_of(users.active)
-        wish = self.settings.visits.per_day / self.settings.ticks_per_day * users.activity[active]
-        coming = self._luck.uniform("visit", ids[active], tick) < -np.expm1(-wish * self._keenness(active))
-        return self._luck.shuffled("arrival", active[coming], ids, tick)
-
-    def first_requests(self, users: Ints, tick: int) -> Requests:
-        requests = Requests(tick // self.settings.ticks_per_day, tick, 0, users, ints(len(users), 0))
-        if not self.settings.search.enabled:
-            return requests
-        return requests._replace(
-            queries=form_queries(self.settings.search, self.population, users, tick, self._luck)
+            satiation=kept ** np.arange(MAX_SLATE + 1, dtype=np.float64),
         )
 
-    def late_feedback(self, tick: int) -> list[Sales]:
-        return self._commerce.arrivals(tick)
-
-    def respond(self, requests: Requests, served: Served, appraised: bool) -> tuple[Feedback, Values | None]:
-        settings, population, slates, audit = self.settings, self.population, served.slates, served.audit
-        if appraised and settings.clicks.best_first:
-            values, attraction = slate_values(self.scene, self._shelves, settings.clicks, requests, served)
+    def _truth_ahead(
+        self, requests: Requests, served: Served, with_values: bool, with_chances: bool
+    ) -> Truth:
+        """What is so before anyone clicks."""
+        model, slates = self.settings.clicks, served.slates
+        if with_values and model.best_first:
+            truth = Truth(*slate_values(self.scene, self._index, model, requests, served))
         else:
-            values, attraction = None, slate_attraction(self.scene, requests, slates)
-        luck = self._luck_of(requests, slates)
-        clicks = self._clicks(slates, attraction, luck)
-        clicked, watched = slates[clicks], np.zeros(slates.shape, np.float32)
-        watched[clicks] = population.catalogue.seconds[clicked] * luck("watch")[clicks] ** (
-            1 - attraction[clicks]
-        )
-        absorb(self.scene, self._rates, requests, slates, clicks)
-        np.add.at(population.items.clicks, clicked, 1)
-        feedback = Feedback(clicks, watched)
-        if settings.commerce.enabled:
-            audit["spend"] = self._commerce.sell(settings, population, requests, slates, clicks, luck)
-            audit["deep"] = (audit["spend"] > 0) & (luck("deep") < settings.commerce.deep * attraction)
-        if population.creators:
-            sales = settings.income.per_sale * (audit.get("spend", 0) > 0)
-            audit["income"] = clicks + sales + settings.income.per_deep * audit.get("deep", 0)
-            np.add.at(population.items.earned, clicked, audit["income"][clicks])
-        if settings.search.enabled:
-            audit["levels"] = levels_of(population, requests, slates)
-            feedback = feedback._replace(ratings=rate(settings.search, audit["levels"], luck))
-        return feedback, values
-
-    def clicks_on(self, requests: Requests, slates: Ints) -> Bools:
-        """The clicks that `respond` will give. It changes nothing."""
-        attraction = slate_attraction(self.scene, requests, slates)
-        return self._clicks(slates, attraction, self._luck_of(requests, slates))
-
-    def truth_of(self, requests: Requests, slates: Ints) -> dict[str, Doubles]:
-        """Each slot's chance of a click, and the chance that its item would have had at the top."""
-        chances, alone = self.settings.clicks.click_chances, self.scene._replace(satiation=np.ones(MAX_SLATE))
-        return {
-            "true_chances": chances(slate_attraction(self.scene, requests, slates)),
-            "true_chances_on_top": chances(slate_attraction(alone, requests, slates)[..., None])[..., 0],
-        }
-
-    def turns_page(self, requests: Requests) -> Bools:
-        visits, ids = self.settings.visits, self.population.audience.id[requests.users]
-        chance = visits.next_page * self._keenness(requests.users) * (requests.page + 1 < visits.max_pages)
-        return self._luck.uniform("next page", ids, requests.tick, requests.page) < chance
+            unknown = Values(*np.full((len(Values._fields), len(slates)), np.nan))
+            truth = Truth(unknown, slate_attraction(self.scene, requests, slates))
+        if with_chances:
+            alone = slate_attraction(self.scene._replace(satiation=np.ones(MAX_SLATE)), requests, slates)
+            truth.click_chances = model.click_chances(truth.attraction)
+            truth.click_chances_on_top = model.click_chances(alone[..., None])[..., 0]
+        return truth
 
     def _clicks(self, slates: Ints, attraction: Doubles, luck: Luck) -> Bools:
         return np.asarray(self.settings.clicks.clicks(attraction, luck) & (slates != EMPTY))
@@ -127,7 +172,7 @@ class World:
     def _luck_of(self, requests: Requests, slates: Ints) -> Luck:
         user_ids, works = self.population.audience.id[requests.users], self.population.items.origin[slates]
         return lambda purpose: uniform_pairs(
-            self._luck.keys(purpose, user_ids, requests.tick, requests.page), works
+            self.luck.keys(purpose, user_ids, requests.tick, requests.page), works
         )
 
     def _keenness(self, users: Ints) -> Doubles:
@@ -139,7 +184,7 @@ class World:
 
     def _measure_par(self, day: int) -> float:
         """Without satiation, so that an arm that switches it off keeps the same scale."""
-        draws = self._makeup.uniforms("par", np.arange(_PAR_SLATES), 1 + _PAR_SIZE)
+        draws = self.makeup.uniforms("par", np.arange(_PAR_SLATES), 1 + _PAR_SIZE)
         users = (draws[:, 0] * self.settings.users.count).astype(np.int32)
         slates = (draws[:, 1:] * self.settings.items.count).astype(np.int32)
         scene = self.scene._replace(satiation=np.ones(_PAR_SIZE))

@@ -8,7 +8,7 @@ from simulator.calibration.knobs import knobs_for, why_no_curve
 from simulator.calibration.moments import measure
 from simulator.calibration.sizing import MEASURED_ROWS, MIN_ITEMS, size_for
 from simulator.calibration.spread import item_spread
-from simulator.metrics.concentration import gini
+from simulator.world.measuring import gini
 
 ATTENTION = np.array([1, 0.6, 0.5, 0.2])
 

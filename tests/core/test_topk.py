@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from simulator.core.batches import Candidates
-from simulator.kernels.topk import Ties, best_first, keep_best
+from simulator.core.batches import Candidates, Ties
+from simulator.kernels.topk import best_first, keep_best
 
 
 def ties_for(rows, width):

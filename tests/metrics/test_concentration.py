@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from worlds import NO_MODELS, metrics, only, rate
 
-from simulator.metrics.concentration import gini, rank_correlation
+from simulator.metrics.concentration import rank_correlation
+from simulator.world.measuring import gini
 
 counts = (
     st.lists(st.integers(0, 6), min_size=2, max_size=30)

@@ -13,7 +13,7 @@ from simulator.kernels.recent_clicks import MEMORY
 from simulator.metrics.accuracy import Accuracy
 from simulator.metrics.definitions import MEASURES
 from simulator.metrics.funnel import agreement
-from simulator.metrics.traffic import Traffic
+from simulator.world.measuring import Traffic
 
 
 @given(scenarios)

@@ -10,8 +10,8 @@ import pytest
 from scipy.special import expit, log_softmax, logit, softmax
 from worlds import batch_for
 
+from simulator.kernels.adagrad import SUM_KEPT
 from simulator.recommender.models.losses import Loss
-from simulator.recommender.models.optimiser import SUM_KEPT
 from simulator.recommender.models.relevance import SEARCH, _learn_ratings, relevance_of
 from simulator.recommender.training.log import Examples
 

@@ -11,9 +11,10 @@ from sklearn.metrics import roc_auc_score
 from worlds import FIXED_POPULATION, batch_for, job, metrics, rate, watch
 
 import simulator.engine
-from simulator.core.batches import Feedback, Sales
+from simulator.core.batches import Sales
 from simulator.core.errors import InputError
 from simulator.core.registry import COMPONENTS
+from simulator.core.signals import Feedback
 from simulator.engine.simulation import Simulation
 from simulator.recommender.features.groups import NAMES
 from simulator.recommender.features.statistics import fitted_prior

@@ -8,13 +8,12 @@ from scipy.stats import chisquare
 from worlds import batch_for, job, metrics, only, present, rate, watch
 
 from simulator.core.arrays import ints
-from simulator.core.batches import MAX_CHANNELS, Candidates
+from simulator.core.batches import MAX_CHANNELS, Candidates, Ties
 from simulator.core.errors import InputError
 from simulator.kernels.bonus import NO_BONUS, ExplorationBonus
 from simulator.kernels.recent_clicks import MEMORY
 from simulator.kernels.search import nearest
 from simulator.kernels.search_index import build_index
-from simulator.kernels.topk import Ties
 from simulator.recommender.models.embeddings import score, sides
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.merge import MeanScore, Priority, Vote, join

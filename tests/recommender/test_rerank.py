@@ -36,7 +36,7 @@ def rerank(reranker, catalogue, scores, size, pins=(), earlier=()):
         pinned[0, slot] = len(scores) + number
     ranked = Candidates(np.arange(len(scores), dtype=np.int32)[None], scores[None])
     view, requests = (
-        SimpleNamespace(catalogue=catalogue, aligned_catalogue=catalogue, topics=4),
+        SimpleNamespace(catalogue=catalogue, padded_catalogue=catalogue, topics=4),
         SimpleNamespace(earlier=np.array([earlier], np.int32)),
     )
     picks = iter(

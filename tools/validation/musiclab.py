@@ -10,11 +10,11 @@ from scipy.special import logit
 
 from simulator.analysis.paired import Values
 from simulator.engine.simulation import run_job
-from simulator.metrics.concentration import gini
 from simulator.reporting.chart import Chart
 from simulator.reporting.sheet import Sheet, scale
 from simulator.reporting.style import nth_look
 from simulator.scenario.load import Scenario
+from simulator.world.measuring import gini
 from tools.validation.section import Row, Section, scenario, table
 
 SONGS, LISTENERS = 48, 715

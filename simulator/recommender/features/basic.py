@@ -1,7 +1,7 @@
 """The 16 basic features, which every model shares."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,35 +17,37 @@ from simulator.core.arrays import (
 )
 from simulator.core.batches import Requests
 from simulator.core.jit import helper, kernel
-from simulator.core.public import DIMENSIONS, Audience, Catalogue
-from simulator.kernels.columns import dots, transpose
-from simulator.kernels.lanes import LANES, Lanes, load, maximum, splat, store, total
+from simulator.core.public import Audience, Catalogue
 from simulator.kernels.prefetch import prefetch
 from simulator.kernels.recent_clicks import fetch_clicks, list_clicks
+from simulator.kernels.vectors import add, divide, dot, fill, likeness, padded_width, working_space
+from simulator.recommender.features.groups import FeatureGroup, feature_group
 from simulator.recommender.features.statistics import FeatureSettings, Statistics
 
-FEATURES = (
-    "item_lift",
-    "item_evidence",
-    "item_freshness",
-    "item_format",
-    "topic_lift",
-    "topic_evidence",
-    "topic_share",
-    "topic_recent_share",
-    "topic_is_tag",
-    "user_lift",
-    "user_evidence",
-    "format_lift",
-    "profile_match",
-    "nearest_click",
-    "nearest_click_squared",
-    "topic_just_clicked",
-)
+if TYPE_CHECKING:
+    from simulator.recommender.serving.view import Batch
+
+_KINDS: dict[str, str | None] = {
+    **dict.fromkeys(("item_lift", "item_evidence", "item_freshness", "item_format"), "item"),
+    **dict.fromkeys(("topic_lift", "topic_evidence", "topic_share", "topic_recent_share"), "history"),
+    **dict.fromkeys(("topic_is_tag", "user_lift", "user_evidence"), "user"),
+    **dict.fromkeys(
+        ("format_lift", "profile_match", "nearest_click", "nearest_click_squared", "topic_just_clicked"),
+        "history",
+    ),
+}
+FEATURES = tuple(_KINDS)
 """A lift is log(clicks / expected clicks), smoothed toward 0. Evidence rises to 1 with expected clicks."""
 
-ITEM_FEATURES = 4
-"""The first so many depend on the item alone."""
+ITEM_FEATURES = tuple(name for name, kind in _KINDS.items() if kind == "item")
+"""They depend on the item alone."""
+(
+    _ITEM_LIFT, _ITEM_EVIDENCE, _FRESHNESS, _FORMAT, _TOPIC_LIFT, _TOPIC_EVIDENCE, _TOPIC_SHARE, _RECENT_SHARE,
+    _IS_TAG, _USER_LIFT, _USER_EVIDENCE, _FORMAT_LIFT, _PROFILE_MATCH, _NEAREST, _NEAREST_SQUARED, _JUST_CLICKED,
+) = range(len(FEATURES))  # fmt: skip
+_LATEST = 16
+"""Clicks that the recent features look back on."""
+_TOPICS_A_LINE = 8
 
 _FRESH_DAYS = 7.0
 
@@ -56,11 +58,11 @@ def item_features(
     """A feature row for each item, with only the item's own features set."""
     rows, expected = aligned(len(catalogue.id), len(FEATURES)), statistics.item[:, 1]
     rows.fill(0)
-    rows[:, 0] = statistics.item_lift(settings)
-    rows[:, 1] = expected / (expected + settings.item_prior)
-    rows[:, 2] = np.exp((catalogue.birth_day - day).astype(np.float32) / _FRESH_DAYS)
+    rows[:, _ITEM_LIFT] = statistics.item_lift(settings)
+    rows[:, _ITEM_EVIDENCE] = expected / (expected + settings.item_prior)
+    rows[:, _FRESHNESS] = np.exp((catalogue.birth_day - day).astype(np.float32) / _FRESH_DAYS)
     # Centred on what was shown. Else a system that has shown one format takes it for the intercept.
-    rows[:, 3] = catalogue.format - (catalogue.format * expected).sum() / max(expected.sum(), 1e-9)
+    rows[:, _FORMAT] = catalogue.format - (catalogue.format * expected).sum() / max(expected.sum(), 1e-9)
     return rows
 
 
@@ -69,29 +71,33 @@ class _Working(NamedTuple):
     format_lifts: Floats
     latest: Ints
     columns: Floats
-    """The content of 16 candidates, by dimension."""
     matches: Floats
-    """Their match with the profile, and with the nearest click."""
+    """The candidates' match with the profile, and with the nearest click."""
     profile: Floats
 
 
-def pair_features(
-    statistics: Statistics,
-    settings: FeatureSettings,
-    audience: Audience,
-    catalogue: Catalogue,
-    item_rows: Floats,
-    requests: Requests,
-    items: Ints,
-) -> Floats:
-    """Features by request, candidate and name."""
-    features = aligned(*items.shape, len(FEATURES))
-    topics, spaces = statistics.user_topic.shape[1], aligned(DIMENSIONS + 3, LANES)
-    work = _Working(aligned(topics, LANES), floats(2), ints(LANES), spaces[3:], spaces[1:3], spaces[0])
-    _pair_features(
-        statistics, settings.user_prior, audience, catalogue, item_rows, requests, items, work, features
-    )
-    return features
+@feature_group("basic")
+class BasicFeatures(FeatureGroup):
+    """They are made of the statistics that every recommender keeps, so the group has no state of its own."""
+
+    features = _KINDS
+    order = 0
+
+    def compute(self, state: None, prepared: None, items: Ints, batch: "Batch") -> Floats:
+        view, features = batch.view, aligned(*items.shape, len(FEATURES))
+        catalogue, width = view.padded_catalogue, view.padded_catalogue.content.shape[1]
+        matches = floats(2, padded_width(items.shape[1]))
+        work = _Working(
+            aligned(view.topics, len(FEATURES)),
+            floats(2),
+            ints(_LATEST),
+            working_space(width),
+            matches,
+            floats(width),
+        )
+        known = view.statistics, view.feature_settings.user_prior, view.audience, catalogue
+        _pair_features(*known, view.item_features, batch.requests, items, work, features)
+        return features
 
 
 @helper
@@ -120,50 +126,33 @@ def _pair_features(
             prefetch(item_rows, own[column])
             prefetch(features, (row, column))
         latest = _describe_user(statistics, prior, audience, catalogue, user, requests.day, work)
-        profile = load(statistics.profile, user)
-        store(work.profile, 0, profile / math.sqrt(total(profile * profile) + 1.0))
-        for start in range(0, len(own), LANES):
-            transpose(catalogue.content, own, start, work.columns, 0)
-            store(work.matches, 0, dots(work.columns, work.profile))
-            store(work.matches, 1, _nearest_click(work.columns, catalogue.content, work.latest[:latest]))
-            for lane in range(min(LANES, len(own) - start)):
-                column = unsigned(start + lane)
-                item, nearest = unsigned(own[column]), work.matches[1, lane]
-                of_topic = load(work.topic_rows, catalogue.topic[item])
-                store(features, (row, column), load(item_rows, item) + of_topic)
-                features[row, column, 11] = work.format_lifts[unsigned(catalogue.format[item] > 0)]
-                features[row, column, 12] = work.matches[0, lane]
-                features[row, column, 13] = nearest
-                features[row, column, 14] = nearest * nearest
+        for axis in range(statistics.profile.shape[1]):
+            work.profile[axis] = statistics.profile[user, axis]
+        divide(work.profile, work.profile, math.sqrt(dot(work.profile, work.profile) + 1.0))
+        least = 0.0 if latest < _LATEST else -np.inf  # Clicks that are not yet made count as a cosine of 0.
+        likeness(
+            work.matches, catalogue.content, own, work.profile, work.latest[:latest], least, work.columns
+        )
+        for column in range(len(own)):
+            item, nearest, out = unsigned(own[column]), work.matches[1, column], features[row, column]
+            add(out, item_rows[item], work.topic_rows[unsigned(catalogue.topic[item])])
+            out[_FORMAT_LIFT] = work.format_lifts[unsigned(catalogue.format[item] > 0)]
+            out[_PROFILE_MATCH], out[_NEAREST], out[_NEAREST_SQUARED] = (
+                work.matches[0, column],
+                nearest,
+                nearest * nearest,
+            )
         for column in range(len(own), items.shape[1]):
-            store(features, (row, column), 0.0)
+            fill(features[row, column], 0.0)
 
 
 @helper
 def _fetch_user(statistics: Statistics, user: int) -> None:
-    for topic in range(0, statistics.user_topic.shape[1], LANES // 2):
+    for topic in range(0, statistics.user_topic.shape[1], _TOPICS_A_LINE):
         prefetch(statistics.user_topic, (user, topic))
     prefetch(statistics.user_format, user)
     prefetch(statistics.profile, user)
     fetch_clicks(statistics.recent, user)
-
-
-@helper
-def _nearest_click(columns: Floats, content: Floats, latest: Ints) -> Lanes:
-    """The highest cosine with one of the latest 16 clicks. Those not yet made count as 0."""
-    nearest = splat(0.0 if len(latest) < LANES else -np.inf)
-    for back in range(0, len(latest), 2):  # Two at a time share the loads.
-        one, other = (
-            content[unsigned(latest[back])],
-            content[unsigned(latest[min(back + 1, len(latest) - 1)])],
-        )
-        one_even, one_odd, other_even, other_odd = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
-        for axis in range(0, DIMENSIONS, 2):
-            even, odd = load(columns, axis), load(columns, axis + 1)
-            one_even, one_odd = one_even + even * one[axis], one_odd + odd * one[axis + 1]
-            other_even, other_odd = other_even + even * other[axis], other_odd + odd * other[axis + 1]
-        nearest = maximum(nearest, maximum(one_even + one_odd, other_even + other_odd))
-    return nearest
 
 
 @helper
@@ -184,18 +173,18 @@ def _describe_user(
         work.format_lifts[kind] = _lift(formats[kind, 0], formats[kind, 1], prior)
     for topic in range(len(rows)):
         counts = statistics.user_topic[user, topic]
-        store(rows, topic, 0.0)
-        rows[topic, 4] = _lift(counts[0], counts[1], prior)
-        rows[topic, 5] = counts[1] / (counts[1] + prior)
-        rows[topic, 6] = math.sqrt(counts[0] / (clicks + prior))
-        rows[topic, 9] = user_lift
-        rows[topic, 10] = expected / (expected + 4 * prior)
+        fill(rows[topic], 0.0)
+        rows[topic, _TOPIC_LIFT] = _lift(counts[0], counts[1], prior)
+        rows[topic, _TOPIC_EVIDENCE] = counts[1] / (counts[1] + prior)
+        rows[topic, _TOPIC_SHARE] = math.sqrt(counts[0] / (clicks + prior))
+        rows[topic, _USER_LIFT] = user_lift
+        rows[topic, _USER_EVIDENCE] = expected / (expected + 4 * prior)
     for tag in range(audience.tags.shape[1]):
-        rows[audience.tags[user, tag], 8] = 1.0
+        rows[audience.tags[user, tag], _IS_TAG] = 1.0
 
     for back in range(list_clicks(statistics.recent, user, day - 1, catalogue.birth_day, work.latest)):
-        rows[unsigned(catalogue.topic[unsigned(work.latest[back])]), 15] += 1 / LANES
+        rows[unsigned(catalogue.topic[unsigned(work.latest[back])]), _JUST_CLICKED] += 1 / _LATEST
     latest = list_clicks(statistics.recent, user, -(2**31), catalogue.birth_day, work.latest)
     for back in range(latest):
-        rows[unsigned(catalogue.topic[unsigned(work.latest[back])]), 7] += 1 / LANES
+        rows[unsigned(catalogue.topic[unsigned(work.latest[back])]), _RECENT_SHARE] += 1 / _LATEST
     return latest

@@ -3,13 +3,13 @@
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Ints, ints, slots_of
+from simulator.core.batches import Ties
 from simulator.core.draws import Draws
 from simulator.core.public import Catalogue, Turnover
 from simulator.core.settings import Settings, Share, setting
-from simulator.kernels.bonus import NO_BONUS
 from simulator.kernels.search import nearest
 from simulator.kernels.search_index import build_index
-from simulator.kernels.topk import Ties
+from simulator.kernels.vectors import padded_vectors
 
 
 class DuplicateSettings(Settings):
@@ -26,11 +26,11 @@ def find_originals(
     arrivals = turnover.arrivals
     if not (settings.enabled and len(arrivals.id) and yesterday.live.any()):
         return ints(0), ints(0)
-    index, count = build_index(slots_of(yesterday.live), yesterday.content), len(arrivals.id)
+    index, count = build_index(slots_of(yesterday.live), padded_vectors(yesterday.content)), len(arrivals.id)
     ties, none_hidden = (
         Ties(draws.keys("duplicate ties", arrivals.id), yesterday.id),
         ints(count, 1, fill=EMPTY),
     )
-    found = nearest(index, arrivals.content, none_hidden, 1, ties, NO_BONUS, ints(count))
+    found = nearest(index, padded_vectors(arrivals.content), none_hidden, 1, ties)
     alike = np.flatnonzero(found.scores[:, 0] >= settings.similarity)
     return turnover.arrival_slots[alike], found.items[alike, 0]

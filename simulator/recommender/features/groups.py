@@ -1,45 +1,139 @@
-"""Where each feature stands in the one row that all rankers share, and the groups that they choose from."""
+"""Feature groups, and the schema that says where each feature stands in a row."""
 
 from collections.abc import Callable, Iterable
-from typing import Literal
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from simulator.core.arrays import Floats
-from simulator.kernels.lanes import LANES
-from simulator.recommender.features.basic import FEATURES
-from simulator.recommender.features.search import SEARCH_FEATURES, SearchHistory, no_searches
-from simulator.recommender.features.shop import SHOP_FEATURES, ShopStatistics, no_shop_statistics
+from simulator.core.arrays import Floats, Ints
+from simulator.kernels.vectors import padded_width
 
-Block = ShopStatistics | SearchHistory
-BLOCKS: tuple[Callable[[], Block], ...] = (no_shop_statistics, no_searches)
-"""They follow the basic 16. A system computes them up to the last one that it reads."""
+if TYPE_CHECKING:
+    from simulator.recommender.serving.view import Batch, View
+    from simulator.recommender.training.log import Credit, Page
 
-NAMES = (*FEATURES, *SHOP_FEATURES, *SEARCH_FEATURES)
-
-Group = Literal["item", "shop", "user", "history", "search"]
-_OF_THE_USER = ("user_lift", "user_evidence", "topic_is_tag", "buying_power", "price_fit")
-_OF_THE_SHOP = ("shop_lift", "shop_conversion_lift")
-GROUPS: dict[Group, tuple[str, ...]] = {
-    "item": tuple(name for name in NAMES if name.startswith("item_")),
-    "shop": _OF_THE_SHOP,
-    "user": _OF_THE_USER,
-    "history": (
-        *(name for name in FEATURES if not name.startswith("item_") and name not in _OF_THE_USER),
-        *("shop_history", "last_click_match"),
-    ),
-    "search": SEARCH_FEATURES[:-1],
-}
+_USUAL_KINDS = ("item", "shop", "user", "history", "search")
 
 
-def names_in(groups: Iterable[Group]) -> tuple[str, ...]:
-    return tuple(name for group in groups for name in GROUPS[group])
+class FeatureGroup:
+    """Features that are computed together, and only for a system that reads one of them.
+
+    Its state is like a stage's: columns marked PerUser or PerItem grow, and are wiped when a slot changes hands.
+    """
+
+    name: ClassVar[str]
+    features: ClassVar[dict[str, str | None]]
+    """Each one's kind, by which a ranker's `features` picks it. One with none is read only by name."""
+    order: ClassVar[int] = 100
+    """Groups stand in a row by this, and then by name."""
+
+    @property
+    def width(self) -> int:
+        """Its columns in a row. Those past its features hold zeros."""
+        return padded_width(len(self.features))
+
+    def column(self, feature: str) -> int:
+        return list(self.features).index(feature)
+
+    def write(self, rows: Floats, **features: ArrayLike) -> None:
+        """Sets columns by their features' names."""
+        for name, values in features.items():
+            rows[..., self.column(name)] = values
+
+    def blank(self, view: "View") -> Any:
+        return None
+
+    def begin_day(self, state: Any, view: "View") -> None:
+        """Once newcomers and arrivals are in their slots."""
+
+    def observe(self, state: Any, page: "Page", expected: Floats, view: "View") -> None:
+        """`expected` is the CTR that is usual for each impression's position."""
+
+    def on_late_signal(self, state: Any, credit: "Credit", view: "View") -> None:
+        """The slots of its impressions may have changed hands: see `credit.impressions`."""
+
+    def prepare(self, state: Any, view: "View") -> Any:
+        """Whatever holds for a whole tick."""
+
+    def compute(self, state: Any, prepared: Any, items: Ints, batch: "Batch") -> Floats:
+        """By request, item and feature. `write` fills them in by name."""
+        raise NotImplementedError
 
 
-def width_of(names: Iterable[str]) -> int:
-    """The length of a row, in whole blocks, that reaches all these features."""
-    return (max(map(NAMES.index, names), default=0) // LANES + 1) * LANES
+FEATURE_GROUPS: dict[str, FeatureGroup] = {}
+Kind = TypeVar("Kind", bound=type[FeatureGroup])
 
 
-def mask_of(names: tuple[str, ...]) -> Floats:
-    return np.isin(NAMES[: width_of(names)], names).astype(np.float32)
+def feature_group(name: str) -> Callable[[Kind], Kind]:
+    def register(kind: Kind) -> Kind:
+        kind.name = name
+        groups = sorted([*FEATURE_GROUPS.values(), kind()], key=lambda group: (group.order, group.name))
+        FEATURE_GROUPS.clear()
+        FEATURE_GROUPS.update({group.name: group for group in groups})
+        return kind
+
+    return register
+
+
+def feature_kinds() -> tuple[str, ...]:
+    found = (kind for group in FEATURE_GROUPS.values() for kind in group.features.values() if kind)
+    return tuple(dict.fromkeys([*_USUAL_KINDS, *found]))
+
+
+@lru_cache
+def features_of_kinds(*kinds: str) -> tuple[str, ...]:
+    known = {name: kind for group in FEATURE_GROUPS.values() for name, kind in group.features.items()}
+    return tuple(name for kind in kinds for name in known if known[name] == kind)
+
+
+@dataclass(frozen=True)
+class Schema:
+    groups: tuple[str, ...]
+
+    def __or__(self, other: "Schema") -> "Schema":
+        return Schema(tuple(name for name in FEATURE_GROUPS if name in self.groups + other.groups))
+
+    def __ge__(self, other: "Schema") -> bool:
+        return set(self.groups) >= set(other.groups)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of each column. Padding has an empty one."""
+        groups = [FEATURE_GROUPS[name] for name in self.groups]
+        return tuple(
+            name for group in groups for name in [*group.features, *[""] * group.width][: group.width]
+        )
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
+    def column(self, feature: str) -> int:
+        return self.names.index(feature)
+
+    def span(self, group: str) -> slice:
+        first = self.column(next(iter(FEATURE_GROUPS[group].features)))
+        return slice(first, first + FEATURE_GROUPS[group].width)
+
+    def mask(self, features: Iterable[str]) -> Floats:
+        return np.isin(self.names, list(features)).astype(np.float32)
+
+    def select(self, features: Floats, wanted: "Schema") -> Floats:
+        """Rows in this schema, as rows in one that it includes."""
+        if wanted == self:
+            return features
+        return np.concatenate([features[..., self.span(group)] for group in wanted.groups], axis=-1)
+
+
+BASIC = Schema(("basic",))
+"""Every row starts with these."""
+
+
+@lru_cache
+def schema_for(features: tuple[str, ...]) -> Schema:
+    return BASIC | Schema(
+        tuple(name for name, group in FEATURE_GROUPS.items() if set(group.features) & set(features))
+    )

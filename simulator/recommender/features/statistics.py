@@ -16,18 +16,17 @@ from simulator.core.arrays import (
 )
 from simulator.core.batches import MAX_SLATE, Requests
 from simulator.core.jit import helper, kernel
-from simulator.core.public import DIMENSIONS, Catalogue
+from simulator.core.public import Catalogue
 from simulator.core.settings import Settings, setting
 from simulator.core.tables import PerItem, PerUser
-from simulator.kernels.lanes import load, lowest_bit, store
 from simulator.kernels.recent_clicks import RecentClicks, no_clicks, remember
-from simulator.recommender.serving.draft import Draft
+from simulator.recommender.training.log import Examples
 
 _NO_PRIOR = 0.001
 """Just enough to keep an item with no clicks at a finite lift."""
 _CLICKS_TO_FIT = 100
 _PRIOR_CTR, _PRIOR_EXPOSURES = 0.05, 20.0
-_FUNNEL, _ALL, FIRST_PLACEMENT = range(3)
+FUNNEL, _ALL, FIRST_PLACEMENT = range(3)
 """Rows of the counts by position."""
 
 
@@ -59,7 +58,7 @@ class Statistics(NamedTuple):
     """The sum of the content vectors that the user clicked."""
     recent: RecentClicks
     position: Doubles
-    """Clicks and exposures by position: of the funnel's slots, of all slots, then of each placement's."""
+    """Clicks and exposures by position: of the funnel's items, of all items, then of each placement's."""
 
     def fade(self, settings: FeatureSettings) -> None:
         for counts in (self.item, self.user_topic, self.user_format, self.profile, self.position):
@@ -70,13 +69,13 @@ class Statistics(NamedTuple):
         settings: FeatureSettings,
         catalogue: Catalogue,
         requests: Requests,
-        shown: Draft,
+        shown: Examples,
         clicks: Bools,
         rows: Ints,
     ) -> Floats:
-        """Returns the clicks expected of each slot. A request of weight 0 teaches nothing about its items.
+        """Returns the clicks expected of each impression. A request of weight 0 teaches nothing about its items.
 
-        `rows` gives, for each bit of `shown.placed_by`, its row of `position`.
+        `rows` gives, for each impression, its row of `position`.
         """
         expected, adjust = (
             floats(*clicks.shape),
@@ -112,13 +111,13 @@ def fitted_prior(clicks: Floats, expected: Floats, otherwise: float) -> float:
     return float(1 / np.clip(variance, 0.01, 10))
 
 
-def no_statistics(topics: int) -> Statistics:
+def no_statistics(topics: int, dimensions: int) -> Statistics:
     return Statistics(
         floats(0, 2),
         np.zeros(0, np.int64),
         floats(0, topics, 2),
         floats(0, 2, 2),
-        floats(0, DIMENSIONS),
+        floats(0, dimensions),
         no_clicks(),
         np.zeros((FIRST_PLACEMENT, MAX_SLATE, 2)),
     )
@@ -129,7 +128,7 @@ def _count(
     statistics: Statistics,
     catalogue: Catalogue,
     requests: Requests,
-    shown: Draft,
+    shown: Examples,
     clicks: Bools,
     rows: Ints,
     by_position: bool,
@@ -139,18 +138,12 @@ def _count(
     for row in range(len(clicks)):
         user = requests.users[row]
         for position in range(filled(shown.items[row])):
-            item, click, placer = (
-                shown.items[row, position],
-                clicks[row, position],
-                shown.placed_by[row, position],
-            )
+            item, click = shown.items[row, position], clicks[row, position]
             place, teaches = position * by_position, shown.weights[row] > 0
-            own = statistics.position[rows[lowest_bit(placer)] if placer and by_placement else _FUNNEL, place]
+            own = statistics.position[rows[row, position] if by_placement else FUNNEL, place]
             # Where the funnel never gets a position, all traffic still tells what that position is worth.
             overall = _smoothed_ctr(statistics.position[_ALL, place], _PRIOR_CTR)
-            expected = (
-                _smoothed_ctr(statistics.position[_FUNNEL, place], overall) if by_placement else overall
-            )
+            expected = _smoothed_ctr(statistics.position[FUNNEL, place], overall) if by_placement else overall
             expectations[row, position] = _smoothed_ctr(own, overall)
             statistics.exposures[item] += 1
             if teaches:
@@ -162,9 +155,8 @@ def _count(
             _add(statistics.user_format[user, int(catalogue.format[item] > 0)], click, expected)
             if click:
                 remember(statistics.recent, user, item, requests.day)
-                store(
-                    statistics.profile, user, load(statistics.profile, user) + load(catalogue.content, item)
-                )
+                for axis in range(catalogue.content.shape[1]):
+                    statistics.profile[user, axis] += catalogue.content[item, axis]
 
 
 @helper

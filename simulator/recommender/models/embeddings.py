@@ -12,14 +12,23 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Floats, Ints, aligned, filled, floats, unsigned
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
-from simulator.core.public import DIMENSIONS, Audience, Catalogue
+from simulator.core.public import Audience, Catalogue
 from simulator.core.tables import PerItem, PerUser
-from simulator.kernels.columns import totals
-from simulator.kernels.lanes import LANES, Lanes, load, padded, splat, store, total
+from simulator.kernels.adagrad import SUM_KEPT, step, step_on_rows, step_vector
 from simulator.kernels.prefetch import prefetch, prefetch_row
+from simulator.kernels.vectors import (
+    add,
+    add_scaled,
+    fill,
+    item_dots,
+    padded_width,
+    scale,
+    sum_of_dots,
+    working_space,
+)
 from simulator.recommender.features.basic import FEATURES, ITEM_FEATURES
+from simulator.recommender.features.groups import BASIC
 from simulator.recommender.models.losses import Loss, find_slopes
-from simulator.recommender.models.optimiser import SUM_KEPT, step, step_lanes, step_vector
 from simulator.recommender.models.position import PositionSettings, PositionWeights
 from simulator.recommender.serving.view import View
 from simulator.recommender.stages.roles import Gradient
@@ -27,8 +36,7 @@ from simulator.recommender.training.log import Examples, Log
 from simulator.recommender.training.targets import examples_of
 
 # A row holds a vector, then its Adagrad sum, then two plain weights, each followed by its own sum.
-_VECTOR_SUM, BIAS, TASTE = DIMENSIONS, DIMENSIONS + 1, DIMENSIONS + 3
-_ROW = DIMENSIONS + 5
+_VECTOR_SUM, BIAS, TASTE = -5, -4, -2
 _SUMS = [_VECTOR_SUM, BIAS + 1, TASTE + 1]
 
 # Steps as shares of the learning rate. A row that few examples touch needs the longer ones.
@@ -46,6 +54,11 @@ class Embeddings(NamedTuple):
     """Of the features, and their Adagrad sums."""
     positions: PositionWeights
 
+    @property
+    def width(self) -> int:
+        """Of a vector."""
+        return int(self.users.shape[1]) + _VECTOR_SUM
+
 
 class Sides(NamedTuple):
     """A model made ready to serve."""
@@ -58,25 +71,29 @@ class Sides(NamedTuple):
 
 class _Working(NamedTuple):
     sums: Floats
-    formats: Floats
-    biases: Floats
+    query: Floats
     products: Floats
 
 
 def blank_embeddings(view: View, position: PositionSettings) -> Embeddings:
-    tags, topics, weights = floats(view.topics, _ROW), floats(view.topics, _ROW), floats(2, len(FEATURES))
-    tags[:, :DIMENSIONS] = 0.01 * view.draws.normals("tag vector", np.arange(view.topics), DIMENSIONS)
-    return Embeddings(floats(0, _ROW), floats(0, _ROW), tags, topics, weights, position.blank())
+    row = padded_width(view.dimensions) - _VECTOR_SUM
+    tags, topics, weights = floats(view.topics, row), floats(view.topics, row), floats(2, len(FEATURES))
+    tags[:, : view.dimensions] = 0.01 * view.draws.normals(
+        "tag vector", np.arange(view.topics), view.dimensions
+    )
+    return Embeddings(floats(0, row), floats(0, row), tags, topics, weights, position.blank())
 
 
-def fit(state: Embeddings, examples: list[Examples], loss: Loss, view: View, features: int) -> None:
-    """Trains on the first so many features."""
+def fit(
+    state: Embeddings, examples: list[Examples], loss: Loss, view: View, features: tuple[str, ...]
+) -> None:
+    """`features` are those of the basic ones that it reads."""
     for table in (state.users, state.items, state.tags, state.topics):
         table[:, _SUMS] *= SUM_KEPT
     state.weights[1] *= SUM_KEPT
-    mask, work = (np.arange(len(FEATURES)) < features).astype(np.float32), floats(2, MAX_SLATE)
+    mask, work = BASIC.mask(features), floats(2, MAX_SLATE)
     for batch in examples:
-        _fit(state, view.audience, view.catalogue, batch, loss, mask, work)
+        _fit(state, view.audience, view.padded_catalogue, batch, loss, mask, work, aligned(4, state.width))
 
 
 class DotProductModel(Gradient):
@@ -99,8 +116,8 @@ class DotProductModel(Gradient):
 
 def sides(state: Embeddings, view: View, item_features: bool) -> Sides:
     """With `item_features` their effect goes into the biases, so that serving needs no features."""
-    vectors = aligned(len(view.catalogue.id), DIMENSIONS)
-    _item_sides(state, view.catalogue, vectors)
+    vectors = aligned(len(view.catalogue.id), state.width)
+    _item_sides(state, view.padded_catalogue, vectors)
     biases = state.items[:, BIAS] + state.topics[view.catalogue.topic, BIAS]
     if item_features:
         biases += np.einsum("ij,j->i", view.item_features, state.weights[0])
@@ -109,74 +126,55 @@ def sides(state: Embeddings, view: View, item_features: bool) -> Sides:
 
 def score(model: Sides, view: View, users: Ints, items: Ints, features: Floats | None = None) -> Floats:
     """Log-odds without the intercept or a position's effect, and -inf where there is no item."""
-    odds, width = np.empty(items.shape, np.float32), padded(items.shape[1])
+    odds, width = np.empty(items.shape, np.float32), model.state.width
     _score(
         model,
         view.audience,
         users,
         items,
-        floats(0, 0, 0) if features is None else features,
-        _Working(floats(width), floats(width), floats(width), aligned(LANES, LANES)),
+        floats(len(items), 0, 0) if features is None else features,
+        _Working(floats(padded_width(items.shape[1])), aligned(width), working_space(width)),
         odds,
     )
     return odds
 
 
 @helper
-def user_side(state: Embeddings, audience: Audience, user: int) -> Lanes:
-    vector = load(state.users, user)
-    for tag in range(audience.tags.shape[1]):
-        vector += load(state.tags, audience.tags[user, tag])
-    return vector
+def user_side(out: Floats, state: Embeddings, audience: Audience, user: int) -> None:
+    add(out, state.users[user], state.tags[audience.tags[user, 0]])
+    for tag in range(1, audience.tags.shape[1]):
+        add(out, out, state.tags[audience.tags[user, tag]])
 
 
 @helper
-def _item_side(state: Embeddings, catalogue: Catalogue, item: int) -> Lanes:
-    return load(catalogue.content, item) + load(state.topics, catalogue.topic[item]) + load(state.items, item)
+def _item_side(out: Floats, state: Embeddings, catalogue: Catalogue, item: int) -> None:
+    add(out, catalogue.content[item], state.topics[catalogue.topic[item]])
+    add(out, out, state.items[item])
 
 
 @kernel
 def _item_sides(state: Embeddings, catalogue: Catalogue, vectors: Floats) -> None:
     for item in range(len(vectors)):
-        store(vectors, item, _item_side(state, catalogue, item))
+        _item_side(vectors[item], state, catalogue, item)
 
 
 @kernel
 def _score(
-    model: Sides,
-    audience: Audience,
-    users: Ints,
-    items: Ints,
-    features: Floats,
-    work: _Working,
-    odds: Floats,
+    model: Sides, audience: Audience, users: Ints, items: Ints, features: Floats, work: _Working, odds: Floats
 ) -> None:
-    weights = load(model.state.weights, 0)
+    state = model.state
     for row in range(len(items)):
-        user = users[row]
-        query, bias, taste = (
-            user_side(model.state, audience, user),
-            model.state.users[user, BIAS],
-            model.state.users[user, TASTE],
-        )
+        user, own, out = users[row], items[row, : filled(items[row])], odds[row]
         prefetch_row(items, row + 1)
-        prefetch_row(model.state.users, users[min(row + 1, len(users) - 1)])
-        own, out = items[row, : filled(items[row])], odds[row]
-        for start in range(0, len(own), LANES):
-            block = own[start : start + LANES]
-            for lane in range(len(block)):
-                item, column = unsigned(block[lane]), unsigned(start + lane)
-                products = query * load(model.item_vectors, item)
-                if len(features):
-                    products = weights * load(features, (row, column)) + products
-                store(work.products, lane, products)
-                work.formats[column], work.biases[column] = (
-                    model.item_terms[item, 0],
-                    model.item_terms[item, 1],
-                )
-            store(work.sums, start, totals(work.products))
+        prefetch_row(state.users, users[min(row + 1, len(users) - 1)])
+        user_side(work.query, state, audience, user)
+        item_dots(
+            work.sums, model.item_vectors, own, work.query, features[row], state.weights[0], work.products
+        )
+        bias, taste = state.users[user, BIAS], state.users[user, TASTE]
         for column in range(len(own)):
-            out[column] = work.sums[column] + work.biases[column] + taste * work.formats[column] + bias
+            terms = model.item_terms[unsigned(own[column])]
+            out[column] = work.sums[column] + terms[1] + taste * terms[0] + bias
         for column in range(len(own), len(out)):
             out[unsigned(column)] = -np.inf
 
@@ -199,22 +197,22 @@ def _fit(
     loss: Loss,
     mask: Floats,
     work: Floats,
+    vectors: Floats,
 ) -> None:
     odds, slopes, rate = work[0], work[1], loss.rate
+    query, side, query_slope, side_slope = vectors[0], vectors[1], vectors[2], vectors[3]
     for row in range(len(examples.users)):
         user, items = examples.users[row], examples.items[row]
         _fetch_example(state, catalogue, examples, min(row + 1, len(examples.users) - 1))
         if examples.weights[row] == 0:
             continue
-        query, weights = user_side(state, audience, user), load(state.weights, 0)
+        user_side(query, state, audience, user)
         for column in range(len(items)):
             item = items[column]
             if item != EMPTY:
+                _item_side(side, state, catalogue, item)
                 odds[column] = (
-                    total(
-                        query * _item_side(state, catalogue, item)
-                        + weights * load(examples.features, (row, column))
-                    )
+                    sum_of_dots(query, side, state.weights[0], examples.features[row, column])
                     + state.items[item, BIAS]
                     + state.topics[catalogue.topic[item], BIAS]
                     + state.users[user, TASTE] * catalogue.format[item]
@@ -222,22 +220,25 @@ def _fit(
                 )
         find_slopes(loss, state.positions, examples, row, odds, slopes)
 
-        query_slope, weight_slope, taste_slope, bias_slope = splat(0.0), splat(0.0), 0.0, 0.0
+        fill(query_slope, 0.0)
+        taste_slope, bias_slope = 0.0, 0.0
         for column in range(len(items)):
-            item, slope = items[column], slopes[column] * examples.weights[row]
+            slopes[column] *= examples.weights[row]
+            item, slope = items[column], slopes[column]
             if item == EMPTY:
                 continue
-            query_slope += _item_side(state, catalogue, item) * slope
-            weight_slope += load(examples.features, (row, column)) * slope
+            _item_side(side, state, catalogue, item)
+            add_scaled(query_slope, query_slope, side, slope)
             taste_slope += catalogue.format[item] * slope
             bias_slope += slope
-            step_vector(state.items, item, query * slope, rate * _ITEM_STEP)
-            step_vector(state.topics, catalogue.topic[item], query * slope, rate * _SHARED_STEP)
+            scale(side_slope, query, slope)
+            step_vector(state.items[item], side_slope, rate * _ITEM_STEP)
+            step_vector(state.topics[catalogue.topic[item]], side_slope, rate * _SHARED_STEP)
             step(state.items, item, BIAS, slope, rate * _ITEM_BIAS_STEP)
             step(state.topics, catalogue.topic[item], BIAS, slope, rate * _SHARED_STEP)
-        step_vector(state.users, user, query_slope, rate * _USER_STEP)
+        step_vector(state.users[user], query_slope, rate * _USER_STEP)
         for tag in range(audience.tags.shape[1]):
-            step_vector(state.tags, audience.tags[user, tag], query_slope, rate * _SHARED_STEP)
+            step_vector(state.tags[audience.tags[user, tag]], query_slope, rate * _SHARED_STEP)
         step(state.users, user, TASTE, taste_slope, rate * _TASTE_STEP)
         step(state.users, user, BIAS, bias_slope, rate * _SHARED_STEP)
-        step_lanes(state.weights, 0, weight_slope * load(mask, 0), rate * _WEIGHT_STEP)
+        step_on_rows(state.weights, examples.features[row], slopes, mask, rate * _WEIGHT_STEP)

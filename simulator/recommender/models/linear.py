@@ -8,9 +8,9 @@ from simulator.core.arrays import EMPTY, Floats, Ints, floats, ints
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.tables import PerItem, PerUser
-from simulator.kernels.lanes import LANES, load, splat, total
+from simulator.kernels.adagrad import SUM_KEPT, step, step_on_rows
+from simulator.kernels.vectors import dot
 from simulator.recommender.models.losses import Loss, find_slopes
-from simulator.recommender.models.optimiser import SUM_KEPT, step, step_lanes
 from simulator.recommender.models.position import PositionSettings, PositionWeights
 from simulator.recommender.training.log import Examples
 
@@ -43,9 +43,7 @@ class Linear(NamedTuple):
             sums *= SUM_KEPT
 
     def fit(self, examples: Examples, loss: Loss, codes: Ints = NO_CODES) -> None:
-        """Examples from before its features were logged are passed over."""
-        if examples.features.shape[2] >= len(self.mask):
-            _fit(self, examples, codes, loss, floats(2, MAX_SLATE))
+        _fit(self, examples, codes, loss, floats(2, MAX_SLATE))
 
     def log_odds(self, users: Ints, items: Ints, features: Floats, codes: Ints = NO_CODES) -> Floats:
         odds = np.full(items.shape, -np.inf, np.float32)
@@ -55,21 +53,13 @@ class Linear(NamedTuple):
 
 @helper
 def linear_odds(model: Linear, user: int, item: int, features: Floats, row: int, column: int) -> float:
-    products = splat(0.0)
-    for start in range(0, len(model.mask), LANES):
-        products += load(model.weights, (0, start)) * load(features, (row, column, start))
-    return float(total(products) + model.items[item, 0] + model.users[user, 0])
+    return float(dot(model.weights[0], features[row, column]) + model.items[item, 0] + model.users[user, 0])
 
 
 @helper
 def step_linear(model: Linear, examples: Examples, row: int, slopes: Floats, rate: float) -> None:
     items, user, total_slope = examples.items[row], examples.users[row], 0.0
-    for start in range(0, len(model.mask), LANES):
-        slope = splat(0.0)
-        for column in range(len(items)):
-            if items[column] != EMPTY:
-                slope += load(examples.features, (row, column, start)) * slopes[column]
-        step_lanes(model.weights, start, slope * load(model.mask, start), rate * _WEIGHT_STEP)
+    step_on_rows(model.weights, examples.features[row], slopes, model.mask, rate * _WEIGHT_STEP)
     for column in range(len(items) if model.ids else 0):
         if items[column] != EMPTY:
             step(model.items, items[column], 0, slopes[column], rate * _ITEM_STEP)

@@ -1,4 +1,4 @@
-"""Position bias: how a click model keeps an item's merit apart from the slot that it was shown in."""
+"""Position bias: how a click model keeps an item's merit apart from the position that it was shown in."""
 
 import math
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from simulator.core.arrays import EMPTY, Doubles, Floats, Ints, floats, sigmoid
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.settings import Settings, Share, refusal, setting
-from simulator.recommender.models.optimiser import SUM_KEPT, step
+from simulator.kernels.adagrad import SUM_KEPT, step
 from simulator.recommender.training.log import Page
 
 Treatment = Literal["ignore", "feature", "multiplied", "added", "ipw"]
@@ -150,11 +150,11 @@ def click_slopes(
         return chance - click, chance - click
     if treatment in (IGNORE, IPW):
         return chance - click / propensity, 0.0
-    item, slot, error = sigmoid(odds), sigmoid(f), (chance - click) / max(1 - chance, _LEAST_MISS)
+    item, place, error = sigmoid(odds), sigmoid(f), (chance - click) / max(1 - chance, _LEAST_MISS)
     if treatment == MULTIPLIED:
-        return error * (1 - item), error * (1 - slot)
+        return error * (1 - item), error * (1 - place)
     error /= max(chance, 1e-9)
-    return error * item * (1 - item), error * slot * (1 - slot)
+    return error * item * (1 - item), error * place * (1 - place)
 
 
 @helper

@@ -2,52 +2,49 @@
 
 import math
 
-from simulator.core.arrays import EMPTY, Floats, Ints, floats
+import numpy as np
+
+from simulator.core.arrays import Floats, floats
 from simulator.core.batches import LEVELS
 from simulator.core.jit import helper, kernel
-from simulator.kernels.lanes import LANES, Lanes, load, total
-from simulator.recommender.features.groups import GROUPS, NAMES, mask_of
-from simulator.recommender.models.optimiser import SUM_KEPT, step_lanes
+from simulator.kernels.adagrad import SUM_KEPT, step_on_row
+from simulator.kernels.vectors import dot
+from simulator.recommender.features.groups import Schema, features_of_kinds
+from simulator.recommender.features.search import SearchFeatures
 from simulator.recommender.training.log import Log
 
-SEARCH = NAMES.index("has_query")
-"""Where the search block starts."""
-_READS = mask_of(GROUPS["search"])[SEARCH:]
+SEARCH = Schema((SearchFeatures.name,))
+_READS = SEARCH.mask(features_of_kinds("search"))
+_WIDTH = SEARCH.width
 RELEVANCE_STEP = 2.0
 
 
 def blank_relevance() -> Floats:
-    """16 weights for each level, and their sums."""
-    return floats(2, LEVELS * LANES)
+    """A row of weights for each level, end to end, and their sums."""
+    return floats(2, LEVELS * _WIDTH)
 
 
 def learn_ratings(weights: Floats, log: Log, rate: float) -> None:
     weights[1] *= SUM_KEPT
     for page in log.pages():
-        if page.feedback.ratings.size and page.shown.features.shape[2] > SEARCH:
-            _learn_ratings(
-                weights, page.shown.features, page.feedback.ratings, rate * RELEVANCE_STEP, floats(LEVELS)
-            )
+        if "rating" in page.feedback and page.schema >= SEARCH:
+            features = page.schema.select(page.shown.features, SEARCH)
+            _learn_ratings(weights, features, page.feedback["rating"], rate * RELEVANCE_STEP, floats(LEVELS))
 
 
-def relevance_of(weights: Floats, features: Floats) -> Floats:
+def relevance_of(weights: Floats, search_features: Floats) -> Floats:
     """The expected level, from 0 to 1."""
-    result = floats(*features.shape[:2])
-    _relevance(weights, features, floats(LEVELS), result)
+    result = np.empty(search_features.shape[:2], np.float32)
+    _relevance(weights, search_features, floats(LEVELS), result)
     return result
 
 
 @helper
-def search_features(features: Floats, row: int, column: int) -> Lanes:
-    return load(features, (row, column, SEARCH)) * load(_READS, 0)
-
-
-@helper
-def level_chances(weights: Floats, inputs: Lanes, chances: Floats) -> float:
-    """Fills `chances`, and returns the expected level from 0 to 1."""
+def level_chances(weights: Floats, inputs: Floats, chances: Floats) -> float:
+    """Fills `chances`, and returns the expected level from 0 to 1. The inputs start with the search features."""
     top = mass = expected = 0.0
     for level in range(LEVELS):
-        chances[level] = total(load(weights, (0, level * LANES)) * inputs)
+        chances[level] = dot(weights[0, level * _WIDTH : (level + 1) * _WIDTH], inputs)
         top = max(top, chances[level]) if level else chances[0]
     for level in range(LEVELS):
         chances[level] = math.exp(chances[level] - top)
@@ -58,19 +55,21 @@ def level_chances(weights: Floats, inputs: Lanes, chances: Floats) -> float:
     return expected
 
 
+@helper
+def step_level(weights: Floats, level: int, inputs: Floats, slope: float, rate: float) -> None:
+    step_on_row(weights, level * _WIDTH, inputs, slope, _READS, rate)
+
+
 @kernel
-def _learn_ratings(weights: Floats, features: Floats, ratings: Ints, rate: float, chances: Floats) -> None:
+def _learn_ratings(weights: Floats, features: Floats, ratings: Floats, rate: float, chances: Floats) -> None:
     for row in range(ratings.shape[0]):
         for column in range(ratings.shape[1]):
-            if ratings[row, column] != EMPTY:
-                inputs = search_features(features, row, column)
+            if ratings[row, column]:
+                inputs = features[row, column]
                 level_chances(weights, inputs, chances)
                 for level in range(LEVELS):
-                    step_lanes(
-                        weights,
-                        level * LANES,
-                        inputs * (chances[level] - (level == ratings[row, column])),
-                        rate,
+                    step_level(
+                        weights, level, inputs, chances[level] - (level + 1 == ratings[row, column]), rate
                     )
 
 
@@ -78,4 +77,4 @@ def _learn_ratings(weights: Floats, features: Floats, ratings: Ints, rate: float
 def _relevance(weights: Floats, features: Floats, chances: Floats, result: Floats) -> None:
     for row in range(result.shape[0]):
         for column in range(result.shape[1]):
-            result[row, column] = level_chances(weights, search_features(features, row, column), chances)
+            result[row, column] = level_chances(weights, features[row, column], chances)

@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 
 from simulator.core.arrays import Floats, Ints
+from simulator.core.batches import Diagnostics
 from simulator.recommender.serving.funnel import Models, Ranking
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.stages.objective.bids import BidTimesCtr, WeightedSum
-from simulator.recommender.stages.roles import Ranker, serving
+from simulator.recommender.stages.roles import Predictions, Ranker, serving
 
 _RESCORED, _RESCORED_TOP = 4, 100
 """So many requests of a batch, and so many of their best candidates, are scored again at every position."""
 
 
-def audit(
+def diagnose(
     system: SystemSettings,
     models: Models,
     ranking: Ranking,
@@ -23,24 +24,24 @@ def audit(
     features: Floats,
     batch: Batch,
     measure: tuple[str, ...],
-) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    ranker = serving(system.rank)
-    judged = ranker if ranker and ranker.predicts_ctr() else None
-    if judged and ("ranker" in measure or "position" in measure):
-        own = np.tile(np.arange(slates.shape[1], dtype=np.int32), (len(slates), 1))
-        found["chances"] = judged.chances(models("rank"), slates, features, batch, own)
-        found["chances_on_top"] = judged.chances(models("rank"), slates, features, batch, 0 * own)
-    if judged and "position" in measure and batch.requests.page == 0:
-        found["rescored"] = _rescored(system, judged, models("rank"), ranking.ranked.items, batch)
+) -> Diagnostics:
+    found, ranker = Diagnostics(), serving(system.rank)
+    if ranker and ranker.predicts_ctr() and ("ranker" in measure or "position" in measure):
+        model, own = models("rank"), system.feature_schema().select(features, ranker.feature_schema())
+        positions = np.tile(np.arange(slates.shape[1], dtype=np.int32), (len(slates), 1))
+        found = Diagnostics(
+            *(ranker.chances(model, slates, own, batch, at) for at in (positions, 0 * positions))
+        )
+        if "position" in measure and batch.requests.page == 0:
+            found = found._replace(rescored=_rescored(system, ranker, model, ranking.ranked.items, batch))
     if "stages" in measure:
         stages = {
             "recall": ranking.recalled,
             "prerank": ranking.preranked,
             "rank": ranking.ranked if ranker else None,
         }
-        found["stages"] = {name: scored for name, scored in stages.items() if scored is not None}
-        found["ties"] = batch.ties
+        scored = {name: each for name, each in stages.items() if each is not None}
+        found = found._replace(stages=scored, ties=batch.ties)
     return found
 
 
@@ -52,7 +53,7 @@ def _rescored(
     rows = np.repeat(np.arange(min(_RESCORED, len(ranked)), dtype=np.int32), size)
     items, again = ranked[rows, :_RESCORED_TOP].copy(), batch.subset(rows)
     positions = np.repeat((np.arange(len(rows), dtype=np.int32) % size)[:, None], items.shape[1], axis=1)
-    features = again.features(items)
+    features = again.features(items, ranker.feature_schema())
     chances = ranker.chances(model, items, features, again, positions)
     ways = {
         "bid": BidTimesCtr(),
@@ -60,6 +61,9 @@ def _rescored(
     }
     values = {
         "ctr": chances,
-        **{name: way.value(None, chances, items, features, again) for name, way in ways.items()},
+        **{
+            name: way.value(None, Predictions(click=chances), items, features, again)
+            for name, way in ways.items()
+        },
     }
     return {name: each.reshape(-1, size, items.shape[1]) for name, each in values.items()}

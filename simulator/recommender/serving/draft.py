@@ -11,13 +11,13 @@ from simulator.core.jit import helper, kernel
 class Draft(NamedTuple):
     items: Ints
     placed_by: Ints
-    """The source bit of the placement that holds a slot. 0 leaves the slot to the funnel."""
+    """The source bit of the placement that holds a position. 0 leaves the position to the funnel."""
     random: Bools
     """Whether each request bypassed the models."""
     weights: Floats
     """Each request's weight in training."""
     propensities: Floats
-    """The chance that a slot would get this item, where a placement drew it. Else NaN."""
+    """The chance that a position would get this item, where a placement drew it. Else NaN."""
 
     @classmethod
     def blank(cls, rows: int, size: int) -> Self:
@@ -34,26 +34,26 @@ def insert(draft: Draft, row: int, position: int, item: int, source: int) -> Non
     """Places an item. The funnel's items move down around what is placed, and the last one falls off."""
     items, placed_by = draft.items[row], draft.placed_by[row]
     gap = EMPTY
-    for slot in range(len(items)):
-        if not placed_by[slot] and (gap != EMPTY or items[slot] == item):
+    for place in range(len(items)):
+        if not placed_by[place] and (gap != EMPTY or items[place] == item):
             if gap != EMPTY:
-                items[gap] = items[slot]
-            gap, items[slot] = slot, EMPTY
-    for slot in range(position, len(items)):
-        if not placed_by[slot]:
-            item, items[slot] = items[slot], item
+                items[gap] = items[place]
+            gap, items[place] = place, EMPTY
+    for place in range(position, len(items)):
+        if not placed_by[place]:
+            item, items[place] = items[place], item
     placed_by[position] = source
 
 
 @kernel
 def fill_free_slots(draft: Draft, rows: Ints, picks: Ints, source: int) -> None:
-    """Gives the slots that no placement holds to each row's picks, in order."""
+    """Gives the positions that no placement holds to each row's picks, in order."""
     for index in range(len(rows)):
         row, taken = rows[index], 0
-        for slot in range(draft.items.shape[1]):
-            if not draft.placed_by[row, slot]:
+        for place in range(draft.items.shape[1]):
+            if not draft.placed_by[row, place]:
                 item = picks[index, taken] if taken < picks.shape[1] else EMPTY
-                draft.items[row, slot], draft.placed_by[row, slot] = item, source * (item != EMPTY)
+                draft.items[row, place], draft.placed_by[row, place] = item, source * (item != EMPTY)
                 taken += 1
 
 
@@ -61,11 +61,23 @@ def fill_free_slots(draft: Draft, rows: Ints, picks: Ints, source: int) -> None:
 def close_gaps(draft: Draft) -> None:
     for row in range(len(draft.items)):
         items, placed_by, count = draft.items[row], draft.placed_by[row], 0
-        for slot in range(len(items)):
-            item, source = items[slot], placed_by[slot]
+        for place in range(len(items)):
+            item, source = items[place], placed_by[place]
             if item != EMPTY:
-                if count < slot:
-                    draft.propensities[row, count] = draft.propensities[row, slot] = np.nan
-                items[slot], placed_by[slot] = EMPTY, 0
+                if count < place:
+                    draft.propensities[row, count] = draft.propensities[row, place] = np.nan
+                items[place], placed_by[place] = EMPTY, 0
                 items[count], placed_by[count] = item, source
                 count += 1
+
+
+@kernel
+def insert_all(draft: Draft, items: Ints, source: int) -> None:
+    """Places each at its position, unless a placement holds that, or has placed the same item."""
+    for row in range(len(items)):
+        for position in range(items.shape[1]):
+            item, free = items[row, position], not draft.placed_by[row, position]
+            for other in range(items.shape[1]):
+                free &= not (draft.placed_by[row, other] and draft.items[row, other] == item)
+            if free and item != EMPTY:
+                insert(draft, row, position, item, source)

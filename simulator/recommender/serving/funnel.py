@@ -11,7 +11,7 @@ from simulator.core.errors import divergence
 from simulator.kernels.topk import best_first, keep_best
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.settings import SystemSettings
-from simulator.recommender.stages.roles import Channel, serving
+from simulator.recommender.stages.roles import Channel, Predictions, Ranker, serving
 
 Models = Callable[[str], Any]
 """The serving model of the component at a path."""
@@ -26,6 +26,9 @@ class Ranking(NamedTuple):
     ranked: Candidates
     """Best first."""
     features: Floats
+    """Of those that reached the ranker, in the system's schema and in no order."""
+    terms: dict[str, Floats]
+    """What the objective wants logged of them."""
     origins: Ints
     """The column of `features` that belongs to each ranked item."""
 
@@ -37,7 +40,7 @@ def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
         if channel.enabled
     ]
     merge = system.recall.merge
-    recalled = merge.merge(finds or [Candidates.blank(len(batch.requests.users), 1)], batch)
+    recalled = merge.merge(models("merge"), finds or [Candidates.blank(len(batch.requests.users), 1)], batch)
     candidates = recalled = keep_best(recalled, merge.limit, batch.ties) if merge.limit else recalled
 
     ranker, preranker = serving(system.rank), serving(system.prerank)
@@ -47,20 +50,31 @@ def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
         _require_finite(preranked, "prerank", preranker.use, batch)
         candidates = keep_best(preranked, preranker.keep, batch.ties)
 
-    features = batch.features(candidates.items)
+    features, terms = batch.features(candidates.items, system.feature_schema()), {}
     if ranker:
-        items = candidates.items
         with np.errstate(over="ignore", invalid="ignore"):  # The checks name the stage instead.
-            candidates = Candidates(items, ranker.score(models("rank"), items, features, batch))
-            _require_finite(candidates, "rank", ranker.use, batch)
-            if objective := serving(system.objective):
-                values = objective.value(models("objective"), candidates.scores, items, features, batch)
-                candidates = Candidates(items, values)
-                _require_finite(candidates, "objective", objective.use, batch)
+            candidates, terms = _score(system, ranker, models, candidates.items, features, batch)
     else:
         _require_finite(candidates, "recall.merge", merge.use, batch)
     ranked, origins = best_first(candidates, batch.ties)
-    return Ranking(finds, recalled, preranked, ranked, features, origins)
+    return Ranking(finds, recalled, preranked, ranked, features, terms, origins)
+
+
+def _score(
+    system: SystemSettings, ranker: Ranker, models: Models, items: Ints, features: Floats, batch: Batch
+) -> tuple[Candidates, dict[str, Floats]]:
+    """The ranker predicts, and the objective, if there is one, makes a score of that."""
+    schema = system.feature_schema()
+    predictions = ranker.predict(
+        models("rank"), items, schema.select(features, ranker.feature_schema()), batch
+    )
+    _require_finite(Candidates(items, predictions.first), "rank", ranker.use, batch)
+    if not (objective := serving(system.objective)):
+        return Candidates(items, predictions.first), {}
+    own = schema.select(features, objective.feature_schema())
+    values = Predictions.named("score", objective.value(models("objective"), predictions, items, own, batch))
+    _require_finite(scored := Candidates(items, values.first), "objective", objective.use, batch)
+    return scored, dict(list(values.items())[1:])
 
 
 def _require_finite(scored: Candidates, path: str, use: str, batch: Batch) -> None:

@@ -1,16 +1,17 @@
 """What the recommender offers for a batch of requests, and what it keeps of it for its log."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import Floats, Ints
-from simulator.core.batches import Candidates, Served
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs
+from simulator.core.batches import Served
+from simulator.core.jit import kernel
 from simulator.kernels.topk import best_first
-from simulator.recommender.serving.diagnostics import audit
+from simulator.recommender.features.groups import BASIC, Schema
+from simulator.recommender.serving.diagnostics import diagnose
 from simulator.recommender.serving.draft import Draft
-from simulator.recommender.serving.funnel import Models, rank
+from simulator.recommender.serving.funnel import Models, Ranking, rank
 from simulator.recommender.serving.slates import compose, sources_of
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.settings import SystemSettings
@@ -20,43 +21,88 @@ from simulator.recommender.training.log import Examples, sample_ends
 
 class Proposal(NamedTuple):
     served: Served
-    features: Floats
-    """Of the slates, as served."""
     draft: Draft
-    ranker_order: Examples | None
-    prerank_order: Examples | None
-    system: SystemSettings
-    """The one that made it, whose sources the draft's bits stand for."""
+    placements: dict[int, tuple[str, str]]
+    """The name and `use` behind each bit of the draft's `placed_by`."""
+    history: Ints
+    schema: Schema
+    features: Floats
+    terms: dict[str, Floats]
+    """These two are of the slates, as served. A term is NaN for an item that the objective did not score."""
+    orders: dict[str, Examples]
+    """By target, for the stages that learn another's order."""
 
 
 def propose(
     system: SystemSettings, models: Models, batch: Batch, measure: tuple[str, ...], chosen: Ints | None
 ) -> Proposal:
     """`chosen` slates stand in for those of re-rank and placement."""
-    ranking = rank(system, models, batch)
+    ranking, schema = rank(system, models, batch), system.feature_schema()
     draft = compose(system, models, ranking.ranked, batch) if chosen is None else Draft.of(chosen)
-    slates, ranked = draft.items, ranking.ranked
+    slates, places = draft.items, _places_of(draft.items, ranking)
+    features = _taken(ranking.features, places, 0)
+    if (unranked := (places == EMPTY) & (slates != EMPTY)).any():
+        features[unranked] = batch.features(slates, schema)[unranked]
+    terms = {name: _taken(values, places, np.nan) for name, values in ranking.terms.items()}
 
-    def features_of(items: Ints) -> Floats:
-        return batch.features_reusing(items, ranked.items, ranking.origins, ranking.features)
-
-    features, targets = features_of(slates), {stage.training_target() for stage in system.stages().values()}
-    ranker_order = prerank_order = None
-    if serving(system.rank) and "ranker_order" in targets:
-        ranker_order = _ends(ranked, "ranker's ends", features_of, batch)
-    if ranking.preranked is not None and "prerank_order" in targets:
-        ordered = best_first(ranking.preranked, batch.ties)[0]
-        prerank_order = _ends(
-            ordered, "pre-ranker's ends", lambda items: batch.view.item_features[items], batch
-        )
-
-    workings = audit(system, models, ranking, slates, features, batch, measure)
+    diagnostics = diagnose(system, models, ranking, slates, features, batch, measure)
+    sources = sources_of(draft, ranking.finds)
     served = Served(
-        ranking.recalled.items, ranked.items, slates, sources_of(draft, ranking.finds), draft.random, workings
+        ranking.recalled.items,
+        ranking.ranked.items,
+        slates,
+        sources,
+        draft.random,
+        draft.propensities,
+        diagnostics,
     )
-    return Proposal(served, features, draft, ranker_order, prerank_order, system)
+    return Proposal(
+        served,
+        draft,
+        system.placements_by_bit(),
+        batch.history,
+        schema,
+        features,
+        terms,
+        _orders(system, ranking, batch),
+    )
 
 
-def _ends(ordered: Candidates, purpose: str, features_of: Callable[[Ints], Floats], batch: Batch) -> Examples:
-    items, labels = sample_ends(ordered, batch.keys(purpose))
-    return Examples(batch.requests.users, items, features_of(items), labels, np.ones(len(items), np.float32))
+def _orders(system: SystemSettings, ranking: Ranking, batch: Batch) -> dict[str, Examples]:
+    wanted, found = {stage.training_target() for stage in system.stages().values()}, {}
+    users, weights = batch.requests.users, np.ones(len(batch.requests.users), np.float32)
+    if serving(system.rank) and "ranker_order" in wanted:
+        items, labels = sample_ends(ranking.ranked, batch.keys("ranker's ends"))
+        features = system.feature_schema().select(
+            _taken(ranking.features, _places_of(items, ranking), 0), BASIC
+        )
+        found["ranker_order"] = Examples(users, items, features, labels, weights)
+    if ranking.preranked is not None and "prerank_order" in wanted:
+        items, labels = sample_ends(
+            best_first(ranking.preranked, batch.ties)[0], batch.keys("pre-ranker's ends")
+        )
+        found["prerank_order"] = Examples(users, items, batch.view.item_features[items], labels, weights)
+    return found
+
+
+def _places_of(items: Ints, ranking: Ranking) -> Longs:
+    """Where each stands among all that reached the ranker, counting on from row to row, or EMPTY."""
+    places = np.full(items.shape, EMPTY, np.int64)
+    _find_places(items, ranking.ranked.items, ranking.origins, places)
+    return places
+
+
+def _taken(table: Floats, places: Longs, otherwise: float) -> Floats:
+    found: Floats = table.reshape(-1, *table.shape[2:]).take(places, axis=0)
+    found[places == EMPTY] = otherwise
+    return found
+
+
+@kernel
+def _find_places(items: Ints, ranked: Ints, origins: Ints, places: Longs) -> None:
+    for row in range(len(items)):
+        for position in range(items.shape[1]):
+            for column in range(ranked.shape[1] if items[row, position] != EMPTY else 0):
+                if ranked[row, column] == items[row, position]:
+                    places[row, position] = row * ranked.shape[1] + origins[row, column]
+                    break

@@ -18,14 +18,14 @@ def compose(system: SystemSettings, models: Models, ranked: Candidates, batch: B
     def place(turn: Turn) -> None:
         for name, placement in system.placement.items():
             if placement.enabled and placement.turn() == turn:
-                placement.place(models(f"placement.{name}"), draft, 1 << sources.index(name), batch)
+                placement.apply(models(f"placement.{name}"), draft, 1 << sources.index(name), batch)
 
     place(Turn.BEFORE_RERANK)
     if draft.placed_by.any():
         ranked, everything = Candidates.blank(*ranked.items.shape), ranked
         _leave_out(everything, draft.items, ranked)
     reranker = serving(system.rerank)
-    picks = reranker.rerank(ranked, draft.items, batch) if reranker else ranked.items
+    picks = reranker.rerank(models("rerank"), ranked, draft.items, batch) if reranker else ranked.items
     fill_free_slots(draft, np.arange(len(picks), dtype=np.int32), picks, 0)
     if system.placement:
         for turn in (Turn.PINS, Turn.BYPASS, Turn.FLOORS):
@@ -48,8 +48,8 @@ def _leave_out(ranked: Candidates, pinned: Ints, rest: Candidates) -> None:
         count = 0
         for column in range(ranked.items.shape[1]):
             item, wanted = ranked.items[row, column], ranked.items[row, column] != EMPTY
-            for slot in range(pinned.shape[1]):
-                wanted &= pinned[row, slot] != item
+            for position in range(pinned.shape[1]):
+                wanted &= pinned[row, position] != item
             if wanted:
                 rest.items[row, count], rest.scores[row, count] = item, ranked.scores[row, column]
                 count += 1

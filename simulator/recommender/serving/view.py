@@ -1,24 +1,22 @@
 """What a component is given to look at."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import cast
+from typing import Any
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, Longs, aligned_copy, ints
-from simulator.core.batches import Requests
+from simulator.core.arrays import Floats, Ints, Longs, ints
+from simulator.core.batches import Requests, Ties
 from simulator.core.draws import Draws
 from simulator.core.jit import kernel
 from simulator.core.public import Audience, Catalogue
 from simulator.core.tables import Vacancies
-from simulator.kernels.bonus import NO_BONUS, WINDOWS, ExplorationBonus, add_to_rows
-from simulator.kernels.lanes import LANES, load, store
-from simulator.kernels.recent_clicks import MEMORY, RecentClicks, fetch_clicks, list_spent
-from simulator.kernels.topk import Ties
-from simulator.recommender.features.basic import item_features, pair_features
-from simulator.recommender.features.groups import Block
-from simulator.recommender.features.shop import ShopStatistics
+from simulator.kernels.bonus import NO_BONUS, ExplorationBonus, add_to_rows, bonus_starts
+from simulator.kernels.recent_clicks import MEMORY, RecentClicks, fetch_clicks, latest_clicks, list_spent
+from simulator.kernels.vectors import padded_vectors
+from simulator.recommender.features.basic import item_features
+from simulator.recommender.features.groups import BASIC, FEATURE_GROUPS, Schema
 from simulator.recommender.features.statistics import FeatureSettings, Statistics
 
 
@@ -33,12 +31,17 @@ class View:
     statistics: Statistics
     feature_settings: FeatureSettings
     draws: Draws
-    blocks: list[Block]
-    bonus: ExplorationBonus = NO_BONUS
+    feature_states: dict[str, Any]
+    """By feature group, for those that some stage reads."""
+    _prepared: dict[str, Any] = field(default_factory=dict)
 
     @property
     def topics(self) -> int:
         return int(self.statistics.user_topic.shape[1])
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.catalogue.content.shape[1])
 
     @property
     def no_vacancies(self) -> Vacancies:
@@ -51,20 +54,15 @@ class View:
         return item_features(self.statistics, self.feature_settings, self.catalogue, self.day)
 
     @cached_property
-    def aligned_catalogue(self) -> Catalogue:
-        """The same, but quicker for reading the content of scattered items."""
-        return self.catalogue._replace(content=aligned_copy(self.catalogue.content))
+    def padded_catalogue(self) -> Catalogue:
+        """The same, with its content vectors as kernels take them."""
+        return self.catalogue._replace(content=padded_vectors(self.catalogue.content))
 
-    @cached_property
-    def block_rows(self) -> list[Floats]:
-        return [
-            block.item_rows(self.statistics, self.feature_settings, self.catalogue) for block in self.blocks
-        ]
-
-    @property
-    def shop(self) -> ShopStatistics:
-        """It is there for a stage that reads one of its features."""
-        return cast(ShopStatistics, self.blocks[0])
+    def prepared(self, group: str) -> Any:
+        """What a feature group holds for the tick."""
+        if group not in self._prepared:
+            self._prepared[group] = FEATURE_GROUPS[group].prepare(self.feature_states[group], self)
+        return self._prepared[group]
 
 
 @dataclass(frozen=True)
@@ -75,8 +73,7 @@ class Batch:
     requests: Requests
     slate_size: int
     hide_clicked_days: int
-    width: int | None = None
-    """Of a row of features. Default: all that the view has."""
+    bonus: ExplorationBonus = NO_BONUS
 
     def subset(self, rows: Ints) -> "Batch":
         return replace(self, requests=self.requests.rows(rows))
@@ -93,6 +90,13 @@ class Batch:
         return Ties(self.keys("ties"), self.view.catalogue.id)
 
     @cached_property
+    def history(self) -> Ints:
+        """For each request, the live items that the user clicked last, latest first. It is logged as it is now."""
+        return latest_clicks(
+            self.view.statistics.recent, self.requests.users, self.view.catalogue.birth_day, MEMORY
+        )
+
+    @cached_property
     def hidden(self) -> Ints:
         """For each request, the items that must not be shown: clicked lately, or on an earlier page."""
         view, requests = self.view, self.requests
@@ -101,54 +105,20 @@ class Batch:
         _list_hidden(view.statistics.recent, requests, since, view.catalogue.birth_day, hidden)
         return hidden
 
-    @cached_property
-    def bonus_starts(self) -> Ints:
-        return (self.ties.request_keys % WINDOWS).astype(np.int32)
-
     def with_bonus(self, items: Ints, log_odds: Floats) -> Floats:
         """Adds exploration's bonus in place. Rows are the first requests of the batch."""
-        if len(self.view.bonus.spread):
-            add_to_rows(self.view.bonus, self.bonus_starts, items, log_odds)
+        if len(self.bonus.spread):
+            add_to_rows(self.bonus, bonus_starts(self.ties), items, log_odds)
         return log_odds
 
-    def features(self, items: Ints) -> Floats:
+    def features(self, items: Ints, schema: Schema = BASIC) -> Floats:
+        """By request, item and column of the schema."""
         view = self.view
-        known = view.audience, view.aligned_catalogue
-        basic = pair_features(
-            view.statistics, view.feature_settings, *known, view.item_features, self.requests, items
-        )
-        further = [
-            view.blocks[block].features(view.block_rows[block], view.statistics, *known, self.requests, items)
-            for block in range(self.width // LANES - 1 if self.width else len(view.blocks))
+        parts = [
+            FEATURE_GROUPS[group].compute(view.feature_states[group], view.prepared(group), items, self)
+            for group in schema.groups
         ]
-        return np.concatenate([basic, *further], axis=2) if further else basic
-
-    def features_reusing(self, items: Ints, known: Ints, origins: Ints, known_features: Floats) -> Floats:
-        """The same as `features`, but computed only if some item is not among those known."""
-        features = np.zeros((*items.shape, known_features.shape[2]), np.float32)
-        if _copy_features(items, known, origins, known_features, features):
-            features = self.features(items)
-            _copy_features(items, known, origins, known_features, features)
-        return features
-
-
-@kernel
-def _copy_features(items: Ints, known: Ints, origins: Ints, known_features: Floats, features: Floats) -> int:
-    """Returns how many items were not known."""
-    unknown = 0
-    for row in range(len(items)):
-        for place in range(items.shape[1]):
-            if items[row, place] == EMPTY:
-                continue
-            column = 0
-            while column < known.shape[1] and known[row, column] != items[row, place]:
-                column += 1
-            if column == known.shape[1]:
-                unknown += 1
-                continue
-            for start in range(0, features.shape[2], LANES):
-                store(features, (row, place, start), load(known_features, (row, origins[row, column], start)))
-    return unknown
+        return np.concatenate(parts, axis=2, dtype=np.float32) if len(parts) > 1 else parts[0]
 
 
 @kernel

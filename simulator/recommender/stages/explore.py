@@ -12,7 +12,7 @@ from simulator.recommender.stages.roles import Explorer
 class UpperConfidenceBound(Explorer):
     """Serves each item as if it were `strength` standard deviations better than it looks."""
 
-    def draws(self, count: int, view: View) -> Floats:
+    def draws(self, model: None, count: int, view: View) -> Floats:
         return floats(count) + 1
 
 
@@ -20,5 +20,5 @@ class UpperConfidenceBound(Explorer):
 class Thompson(Explorer):
     """Serves each item by a draw from what is believed of it, made anew for each request."""
 
-    def draws(self, count: int, view: View) -> Floats:
+    def draws(self, model: None, count: int, view: View) -> Floats:
         return view.draws.normal("thompson", np.arange(count), view.tick).astype(np.float32)

@@ -10,10 +10,9 @@ from simulator.core.batches import MAX_CHANNELS, Candidates
 from simulator.core.jit import helper, kernel
 from simulator.core.registry import component
 from simulator.core.settings import setting
-from simulator.kernels.lanes import LANES
 from simulator.kernels.packing import find_at_least
 from simulator.kernels.prefetch import prefetch_row
-from simulator.kernels.topk import end_row
+from simulator.kernels.topk import end_row, room
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.roles import Merger
 
@@ -22,7 +21,7 @@ from simulator.recommender.stages.roles import Merger
 class Priority(Merger):
     """All of the first channel's finds rank above the second's, and so on down."""
 
-    def merge(self, finds: list[Candidates], batch: Batch) -> Candidates:
+    def merge(self, model: None, finds: list[Candidates], batch: Batch) -> Candidates:
         return join(finds, len(batch.view.catalogue.id), bands=True)[0]
 
 
@@ -34,7 +33,7 @@ class MeanScore(Merger):
         False, "First stretches each channel's scores in a request from 0 to 1. Their own scales differ."
     )
 
-    def merge(self, finds: list[Candidates], batch: Batch) -> Candidates:
+    def merge(self, model: None, finds: list[Candidates], batch: Batch) -> Candidates:
         scaled = [_stretched(found) for found in finds] if self.normalise else finds
         merged, votes = join(scaled, len(batch.view.catalogue.id), bands=False)
         merged.scores[:] /= votes
@@ -51,7 +50,7 @@ def _stretched(found: Candidates) -> Candidates:
 class Vote(Merger):
     """An item that more channels found ranks higher. Among equals, priority decides."""
 
-    def merge(self, finds: list[Candidates], batch: Batch) -> Candidates:
+    def merge(self, model: None, finds: list[Candidates], batch: Batch) -> Candidates:
         merged, votes = join(finds, len(batch.view.catalogue.id), bands=True)
         merged.scores[:] += 2 * len(finds) * (votes.astype(np.int32) - 1)
         return merged
@@ -75,7 +74,7 @@ def join(finds: list[Candidates], slots: int, bands: bool) -> tuple[Candidates, 
     """
     rows, width = len(finds[0].items), sum(found.items.shape[1] for found in finds)
     merged, votes = Candidates.unfilled(rows, width), np.ones((rows, width), np.uint8)
-    spaces = floats(width + LANES), floats(width + LANES), ints(width + LANES)
+    spaces = floats(room(width)), floats(room(width)), ints(room(width))
     # A kernel takes tuples of one length.
     channels = (*finds, *[finds[0]] * (MAX_CHANNELS - len(finds)))
     _join(channels, len(finds), bands, _Working(ints(slots), *spaces), merged, votes)

@@ -6,7 +6,6 @@ from simulator.core.settings import setting
 from simulator.recommender.models.embeddings import DotProductModel, Embeddings, Sides, score, sides
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.roles import Preranker
-from simulator.recommender.training.targets import Target
 
 
 @component("light")
@@ -16,7 +15,7 @@ class Light(DotProductModel, Preranker):
     learning_rate: float = setting(0.7, "Adagrad's step size.", gt=0, le=10)
     learns_from: Literal["ranker", "clicks"] = setting("ranker", "The ranker's order, or clicks.")
 
-    def training_target(self) -> Target:
+    def training_target(self) -> str:
         return "clicks" if self.learns_from == "clicks" else "ranker_order"
 
     def prepare(self, state: Embeddings, view: View) -> Sides:

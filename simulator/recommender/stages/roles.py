@@ -1,6 +1,7 @@
 """The roles in a funnel. A component fills one, and holds only settings: what it learns is passed to it."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -9,16 +10,42 @@ from pydantic import Field
 from simulator.core.arrays import Bools, Floats, Ints, ints, slots_of
 from simulator.core.batches import MAX_QUOTA, MAX_SLATE, Candidates
 from simulator.core.public import ItemAndUserFilter, ItemFilter
-from simulator.core.registry import Component
+from simulator.core.registry import Component, register_all
 from simulator.core.settings import setting
+from simulator.core.signals import SIGNALS
 from simulator.kernels.bonus import WINDOWS, ExplorationBonus
-from simulator.recommender.serving.draft import Draft
+from simulator.recommender.features.groups import Schema, schema_for
+from simulator.recommender.serving.draft import Draft, insert_all
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.training.log import Log
-from simulator.recommender.training.targets import Target
+from simulator.recommender.training.targets import ORDERS, target_named
+
+register_all("simulator.recommender.features")
+
+
+class Predictions(dict[str, Floats]):
+    """Arrays by name, each with a value for every candidate. With no objective, the first orders them."""
+
+    @classmethod
+    def named(cls, name: str, result: Floats | Mapping[str, Floats]) -> "Predictions":
+        """A single array gets the name."""
+        return cls(result if isinstance(result, Mapping) else {name: result})
+
+    @property
+    def first(self) -> Floats:
+        return next(iter(self.values()))
 
 
 class Stage(Component):
+    """Every role has one life cycle.
+
+    `blank` makes its state. Each day starts with `reset_slots` and `begin_day`, and `train` learns from the log.
+    `prepare` turns the published state into the `model` that the role's own method gets.
+    """
+
+    keeps_live_state: ClassVar[bool] = False
+    """Whether serving changes its state. If so there is only one, and no published copy."""
+
     enabled: bool = setting(True, "Off takes it out of serving.")
 
     def blank(self, view: View) -> Any:
@@ -41,9 +68,9 @@ class Stage(Component):
 
     def learns_from_scores(self) -> bool:
         """Whether it learns from what its own funnel scored, which another system's log does not hold."""
-        return self.training_target() in ("ranker_order", "prerank_order")
+        return self.training_target() in ORDERS
 
-    def training_target(self) -> Target:
+    def training_target(self) -> str:
         """The part of the log that it trains on, which is then sure to be kept."""
         return "clicks"
 
@@ -51,15 +78,25 @@ class Stage(Component):
         """The features that it reads beyond the basic ones, which are then computed."""
         return ()
 
+    def feature_schema(self) -> Schema:
+        """Of the `features` that it is given."""
+        return schema_for(self.reads())
+
     def needs(self) -> set[str]:
         """The mechanisms of the world without which it cannot work."""
-        return {"commerce"} if self.training_target() == "gmv" else set()
+        if self.training_target() in ORDERS:
+            return set()
+        mechanism = SIGNALS[target_named(self.training_target()).signal].mechanism
+        return {mechanism} if mechanism else set()
 
     def train(self, state: Any, log: Log, view: View) -> None:
         """Updates the state in place from the log since the last training."""
 
     def reset_slots(self, state: Any, users: Ints, items: Ints, view: View) -> None:
         """Wipes, in place, what the state holds for these slots, which are new or have changed hands."""
+
+    def begin_day(self, state: Any, view: View) -> None:
+        """Called every day, whether it serves or not."""
 
     def prepare(self, state: Any, view: View) -> Any:
         """The `model` that serves for one tick, made from the published state."""
@@ -120,13 +157,14 @@ class Channel(Source):
         """Up to `quota` items of the pool for each request, none of them in `batch.hidden`."""
 
 
-class Merger(Component):
+class Merger(Stage):
     role: ClassVar[str] = "merge"
+    enabled: ClassVar[bool] = True  # type: ignore[misc]  # A funnel cannot do without one, so it is no setting.
 
     limit: int | None = setting(None, "Most candidates that go on. Default: all.", ge=1, le=1_000_000)
 
     @abstractmethod
-    def merge(self, finds: list[Candidates], batch: Batch) -> Candidates:
+    def merge(self, model: Any, finds: list[Candidates], batch: Batch) -> Candidates:
         """Every item found, once, with a score that compares across the channels."""
 
 
@@ -144,12 +182,19 @@ class Ranker(Stage):
     role: ClassVar[str] = "ranker"
 
     @abstractmethod
-    def score(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Floats:
-        """A score for each item, and -inf where there is none."""
+    def score(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Floats | Mapping[str, Floats]:
+        """A prediction for each item, and -inf where there is none; or several such, by name."""
+
+    def predicts(self) -> str:
+        """The name of a single prediction: a signal's, or `score` if it only orders items."""
+        return "click"
+
+    def predict(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Predictions:
+        return Predictions.named(self.predicts(), self.score(model, items, features, batch))
 
     def predicts_ctr(self) -> bool:
         """Whether its score is a chance of a click, and can be judged as one."""
-        return True
+        return self.predicts() == "click"
 
     def serving_position(self) -> int:
         """The position, from 1, that it must have seen in the log in order to score as it does."""
@@ -157,23 +202,26 @@ class Ranker(Stage):
 
     def chances(self, model: Any, items: Ints, features: Floats, batch: Batch, positions: Ints) -> Floats:
         """Each item's chance of a click at the position given for it, with no exploration in it."""
-        return self.score(model, items, features, batch)
+        predictions = self.predict(model, items, features, batch)
+        return predictions.get("click", predictions.first)
 
 
 class Objective(Stage):
     role: ClassVar[str] = "objective"
 
     @abstractmethod
-    def value(self, model: Any, scores: Floats, items: Ints, features: Floats, batch: Batch) -> Floats:
-        """What to order the items by. -inf must stay."""
+    def value(
+        self, model: Any, predictions: Predictions, items: Ints, features: Floats, batch: Batch
+    ) -> Floats | Mapping[str, Floats]:
+        """What to order the items by; -inf must stay. In a mapping that comes first, and the rest is logged."""
 
 
 class Reranker(Stage):
     role: ClassVar[str] = "re-ranker"
 
     @abstractmethod
-    def rerank(self, ranked: Candidates, pinned: Ints, batch: Batch) -> Ints:
-        """Items of `ranked`, which is best first, for the slots that `pinned` leaves EMPTY, in order."""
+    def rerank(self, model: Any, ranked: Candidates, pinned: Ints, batch: Batch) -> Ints:
+        """Items of `ranked`, which is best first, for the positions that `pinned` leaves EMPTY, in order."""
 
 
 class Explorer(Stage):
@@ -182,12 +230,12 @@ class Explorer(Stage):
     strength: float = setting(1.0, "Multiplies each item's standard deviation.", ge=0, le=20)
 
     @abstractmethod
-    def draws(self, count: int, view: View) -> Floats:
+    def draws(self, model: Any, count: int, view: View) -> Floats:
         """Standard deviations by which to favour an item. A request takes one of them for each item."""
 
-    def bonus(self, view: View) -> ExplorationBonus:
+    def bonus(self, model: Any, view: View) -> ExplorationBonus:
         doubt = view.statistics.item_doubt(view.feature_settings)
-        return ExplorationBonus(self.strength * doubt, self.draws(len(doubt) + WINDOWS, view))
+        return ExplorationBonus(self.strength * doubt, self.draws(model, len(doubt) + WINDOWS, view))
 
 
 class Turn(IntEnum):
@@ -199,25 +247,40 @@ class Turn(IntEnum):
 PositionList = Annotated[tuple[Annotated[int, Field(ge=1, le=MAX_SLATE)], ...], Field(min_length=1)]
 
 
-class Placement(Source):
-    """Its state is never trained or published: it changes as requests are served."""
+class DraftPlacement(Source):
+    """A placement that edits the draft itself."""
 
     role: ClassVar[str] = "placement"
+    keeps_live_state = True
 
     @abstractmethod
     def turn(self) -> Turn: ...
 
-    def slots(self, slate_size: int) -> Ints:
-        """The fixed slots that it asks for, counted from 0."""
+    def fixed_positions(self, slate_size: int) -> Ints:
+        """Those that it asks for, counted from 0."""
         return ints(0)
 
-    def begin_day(self, state: Any, view: View) -> None:
-        """Called every day, whether it serves or not."""
-
     @abstractmethod
-    def place(self, model: Any, draft: Draft, source: int, batch: Batch) -> None:
-        """Changes the draft in place, leaving alone the slots that other placements hold."""
+    def apply(self, model: Any, draft: Draft, source: int, batch: Batch) -> None:
+        """Changes the draft in place, leaving alone the positions that other placements hold."""
 
     def accounts(self, state: Any, view: View) -> dict[str, tuple[float, float]]:
         """Rates that it reports at the end of a day, each as numerator and denominator."""
         return {}
+
+
+class Placement(DraftPlacement):
+    """A placement that names the items for some positions. It acts after the re-ranker, in the pins' turn."""
+
+    def turn(self) -> Turn:
+        return Turn.PINS
+
+    def prepare(self, state: Any, view: View) -> Any:
+        return self.pool(view) if state is None else state
+
+    @abstractmethod
+    def place(self, model: Any, slates: Ints, batch: Batch) -> Ints:
+        """For each position an item of the pool, not in `batch.hidden`, or EMPTY to leave it to the funnel."""
+
+    def apply(self, model: Any, draft: Draft, source: int, batch: Batch) -> None:
+        insert_all(draft, self.place(model, draft.items, batch), source)

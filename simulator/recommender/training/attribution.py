@@ -1,47 +1,53 @@
-"""Ties a sale, when it arrives, to the click that led to it and to that click's features as served."""
+"""Ties a late signal, when it arrives, to the impression that led to it and to that one's features as served."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import Longs
-from simulator.core.batches import Sales
+from simulator.core.arrays import EMPTY, Longs
+from simulator.core.signals import LateSignal
 from simulator.recommender.serving.view import View
-from simulator.recommender.training.log import Credit, Examples, Page, apart
+from simulator.recommender.training.log import Credit, Page
 
-WINDOW_DAYS = 7
-"""A sale that comes later than this is credited to nothing."""
-
-
-class _Clicks(NamedTuple):
-    day: int
-    keys: Longs
-    examples: Examples
+_DELAYS_A_WINDOW = 7
+"""A page is held for so many mean delays. Under 0.1% of exponential delays are longer."""
 
 
-def _keys(user_ids: Longs, item_ids: Longs) -> Longs:
-    return (user_ids << 32) | item_ids
+def window_days(delays: dict[str, float]) -> int:
+    """0 if no signal comes late."""
+    return max(math.ceil(_DELAYS_A_WINDOW * max(delays.values())), 1) if delays else 0
+
+
+class _Held(NamedTuple):
+    page: Page
+    last_day: int
+    rows: Longs
+    """By rising user id."""
+    user_ids: Longs
+    item_ids: Longs
 
 
 class Attribution:
     def __init__(self) -> None:
-        self._by_tick: dict[int, list[_Clicks]] = {}
+        self._held: dict[tuple[int, int], list[_Held]] = {}
+        """By tick and page."""
 
-    def hold(self, page: Page, view: View) -> None:
-        clicks = page.feedback.clicks
-        clicked = apart(page.shown, clicks)
-        keys = _keys(view.audience.id[clicked.users], view.catalogue.id[page.shown.items[clicks]])
-        self._by_tick.setdefault(view.tick, []).append(_Clicks(view.day, keys, clicked))
+    def hold(self, page: Page, window: int, view: View) -> None:
+        user_ids, items = view.audience.id[page.shown.users], page.shown.items
+        rows, item_ids = np.argsort(user_ids), np.where(items == EMPTY, EMPTY, view.catalogue.id[items])
+        held = _Held(page, page.day + window, rows, user_ids[rows], item_ids)
+        self._held.setdefault((page.requests.tick, page.requests.page), []).append(held)
 
     def expire(self, day: int) -> None:
-        self._by_tick = {
-            tick: held for tick, held in self._by_tick.items() if day - held[0].day <= WINDOW_DAYS
-        }
+        self._held = {key: held for key, held in self._held.items() if day <= held[0].last_day}
 
-    def credit(self, sales: Sales) -> list[Credit]:
-        credits, keys = [], _keys(sales.user_ids, sales.item_ids)
-        for held in self._by_tick.get(sales.click_tick, []):
-            rows, sold = np.nonzero(held.keys[:, None] == keys)
-            if len(rows):
-                credits.append(Credit(held.day, held.examples.rows(rows), sales.prices[sold]))
-        return credits
+    def credit(self, late: LateSignal) -> Credit | None:
+        """None if this recommender did not log the page, or no longer holds it."""
+        for held in self._held.get((late.shown_tick, late.page), []):
+            places = np.searchsorted(held.user_ids, late.user_ids)
+            if places[0] < len(held.rows) and held.user_ids[places[0]] == late.user_ids[0]:
+                rows = held.rows[places]
+                positions = (held.item_ids[rows] == late.item_ids[:, None]).argmax(axis=1)
+                return Credit(late.signal, held.page, rows, positions, late.amounts)
+        return None

@@ -1,4 +1,4 @@
-"""What each component has learned, and the snapshots of it that serve."""
+"""The life cycle of every stage: what it has learned, the snapshots of that which serve, and the log behind them."""
 
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from simulator.core.errors import divergence
+from simulator.core.signals import LateSignal
 from simulator.core.tables import Vacancies, reset
 from simulator.recommender.serving.view import View
 from simulator.recommender.stages.roles import Stage
-from simulator.recommender.training.log import Log
+from simulator.recommender.training.attribution import Attribution
+from simulator.recommender.training.log import Credit, Log, Page
 
 
 @dataclass
@@ -26,7 +28,7 @@ class Learner:
         state = reset(stage.blank(view), view.no_vacancies)
         users, items = (np.arange(len(table.id), dtype=np.int32) for table in (view.audience, view.catalogue))
         stage.reset_slots(state, users, items, view)
-        return cls(stage, state, deepcopy(state))
+        return cls(stage, state, state if stage.keeps_live_state else deepcopy(state))
 
     def train(self, path: str, log: Log, view: View) -> None:
         if self.stage.trains():
@@ -35,7 +37,7 @@ class Learner:
                 raise divergence(path, self.stage.use, view.day)
 
     def release(self, serve_from: int) -> None:
-        if self.stage.trains():
+        if self.stage.trains() and not self.stage.keeps_live_state:
             self.waiting.append((serve_from, deepcopy(self.learning)))
 
     def publish(self, tick: int) -> None:
@@ -45,11 +47,38 @@ class Learner:
             self.published = self.waiting[due[-1]][1]
             del self.waiting[: due[-1] + 1]
 
-    def forget(self, vacancies: Vacancies, view: View) -> None:
-        self.learning, self.published = reset(self.learning, vacancies), reset(self.published, vacancies)
+    def begin_day(self, vacancies: Vacancies, view: View) -> None:
+        live = self.stage.keeps_live_state
+        self.learning = reset(self.learning, vacancies._replace(heirs=None) if live else vacancies)
+        self.published = self.learning if live else reset(self.published, vacancies)
         self.waiting = [(serve_from, reset(state, vacancies)) for serve_from, state in self.waiting]
-        for state in (self.learning, self.published, *(state for _, state in self.waiting)):
+        for state in (
+            [self.learning]
+            if live
+            else [self.learning, self.published, *(state for _, state in self.waiting)]
+        ):
             self.stage.reset_slots(state, vacancies.users, vacancies.items, view)
+            self.stage.begin_day(state, view)
+
+
+@dataclass
+class Course:
+    """Stages that learn from one log."""
+
+    learners: dict[str, Learner]
+    """By path."""
+    log: Log = field(default_factory=Log)
+    attribution: Attribution = field(default_factory=Attribution)
+
+    def observe(self, page: Page, window_days: int, view: View) -> None:
+        self.log.append(page)
+        if window_days:
+            self.attribution.hold(page, window_days, view)
+
+    def on_late_signal(self, late: LateSignal) -> Credit | None:
+        if credit := self.attribution.credit(late):
+            self.log.append(credit)
+        return credit
 
 
 def _diverged(state: object) -> bool:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Bools, Floats, Ints, Longs, filled, ints
-from simulator.core.batches import Candidates, Feedback, Requests, Sales
+from simulator.core.batches import Candidates, Requests
 from simulator.core.draws import below, mix
 from simulator.core.jit import kernel
-from simulator.core.public import Turnover
+from simulator.core.public import Audience, Catalogue, Turnover
+from simulator.core.signals import Feedback, LateSignal
+from simulator.recommender.features.groups import Schema
 
 PAIRS = 2
 """Of each request's order, so many of the top tenth are logged, and as many of the bottom tenth."""
@@ -33,17 +35,21 @@ class Examples(NamedTuple):
 
 
 class Page(NamedTuple):
-    """One batch of requests."""
+    """One batch of requests, as it was served."""
 
     requests: Requests
+    request_ids: Longs
+    history: Ints
+    """Each user's latest clicks before the page, latest first, so none of the page's own labels."""
+    schema: Schema
     shown: Examples
     """Labelled by clicks; the column is the position."""
+    terms: dict[str, Floats]
+    """What the objective asked to have logged. NaN for an item that it did not score."""
     feedback: Feedback
     random: Bools
-    ranker_order: Examples | None
-    """Shown or not, labelled 1 for the ranker's top tenth and 0 for its bottom tenth."""
-    prerank_order: Examples | None
-    """The same for the pre-ranker, with the items' own features alone. Logged only if a stage learns it."""
+    orders: dict[str, Examples]
+    """Items, shown or not, with the basic features: labelled 1 for a stage's top tenth, and 0 for its bottom tenth."""
 
     @property
     def day(self) -> int:
@@ -51,30 +57,40 @@ class Page(NamedTuple):
 
 
 class Credit(NamedTuple):
-    """Clicks that are now known to have sold."""
+    """A late signal, tied to the impressions that led to it."""
 
-    day: int
-    """Of the clicks."""
-    sold: Examples
-    prices: Floats
+    signal: str
+    page: Page
+    rows: Longs
+    positions: Longs
+    amounts: Floats
+
+    def impressions(self, audience: Audience, catalogue: Catalogue) -> tuple[Ints, Ints, Floats]:
+        """Their users, items and weights, less those whose slot has changed hands."""
+        shown, day = self.page.shown, self.page.day
+        users, items = shown.users[self.rows], shown.items[self.rows, self.positions]
+        known = (catalogue.birth_day[items] <= day) & (audience.join_day[users] <= day)
+        return users[known], items[known], shown.weights[self.rows[known]]
+
+
+Entry = Page | Turnover | LateSignal | Credit
 
 
 class Log:
     """Append-only. It keeps what the next training has yet to see."""
 
     def __init__(self) -> None:
-        self.entries: deque[Page | Turnover | Sales | Credit] = deque()
+        self.entries: deque[Entry] = deque()
         self._examples = 0
 
     def is_full(self, width: int) -> bool:
         """By the features that were served. Those logged for a shadow must not bring a training forward."""
         return 4 * width * self._examples > MAX_BYTES
 
-    def append(self, entry: Page | Turnover | Sales | Credit) -> None:
+    def append(self, entry: Entry) -> None:
         self.entries.append(entry)
         if isinstance(entry, Page):
-            parts = entry.shown, entry.ranker_order, entry.prerank_order
-            self._examples += sum(part.items.size for part in parts if part)
+            self._examples += sum(part.items.size for part in (entry.shown, *entry.orders.values()))
 
     def clear(self) -> None:
         self.entries.clear()
@@ -84,10 +100,9 @@ class Log:
         return (entry for entry in self.entries if isinstance(entry, Page))
 
 
-def apart(shown: Examples, picked: Bools) -> Examples:
-    """A row for each slot picked, with its item alone in its position."""
-    rows, positions = np.nonzero(picked)
-    own = np.arange(picked.shape[1]) == positions[:, None]
+def apart(shown: Examples, rows: Longs, positions: Longs) -> Examples:
+    """A row for each of these impressions, with its item alone in its position, and labelled 1."""
+    own = np.arange(shown.items.shape[1]) == positions[:, None]
     items = np.where(own, shown.items[rows], np.int32(EMPTY))
     return Examples(
         shown.users[rows], items, shown.features[rows], own.astype(np.float32), shown.weights[rows]

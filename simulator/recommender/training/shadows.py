@@ -1,15 +1,11 @@
 """Shadow training: a stage that is yet to launch learns from the log of the system that serves."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from simulator.recommender.features.groups import width_of
+from simulator.recommender.features.groups import BASIC, Schema
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.stages.roles import Stage
-from simulator.recommender.training.attribution import Attribution
-from simulator.recommender.training.learner import Learner
-from simulator.recommender.training.log import Log
 
 
 class ShadowPlan(NamedTuple):
@@ -28,34 +24,21 @@ class Upcoming(NamedTuple):
     """What a recommender must prepare for the launches that lie ahead."""
 
     shadows: dict[str, ShadowPlan]
-    width: int
-    """Of the row of features that must be logged."""
+    schema: Schema
+    """The features that must be logged."""
 
 
-NOTHING_UPCOMING = Upcoming({}, 0)
-
-
-@dataclass
-class Shadow:
-    plan: ShadowPlan
-    learners: dict[str, Learner]
-    log: Log = field(default_factory=Log)
-    attribution: Attribution = field(default_factory=Attribution)
-    """These two are used only with a funnel of its own."""
+NOTHING_UPCOMING = Upcoming({}, BASIC)
 
 
 def upcoming(launches: Iterable[tuple[SystemSettings, SystemSettings]]) -> Upcoming:
     """Each launch is the system before it, and the system after."""
     shadows: dict[str, ShadowPlan] = {}
-    width = 0
+    schema = BASIC
     for before, after in launches:
         shadows |= {plan.key: plan for plan in brought_in(before, after).values()}
-        width = max(width, feature_width(after))
-    return Upcoming(shadows, width)
-
-
-def feature_width(system: SystemSettings) -> int:
-    return width_of(name for stage in system.stages().values() for name in stage.reads())
+        schema |= after.feature_schema()
+    return Upcoming(shadows, schema)
 
 
 def brought_in(before: SystemSettings, after: SystemSettings) -> dict[str, ShadowPlan]:

@@ -18,19 +18,27 @@ from simulator.core.arrays import (
     single,
     unsigned,
 )
-from simulator.core.batches import LEVELS, MAX_SLATE, Requests
+from simulator.core.batches import MAX_SLATE, Requests
 from simulator.core.jit import helper, kernel
-from simulator.core.public import DIMENSIONS
-from simulator.kernels.columns import dots, transpose
-from simulator.kernels.lanes import LANES, load, maximum, padded, splat, store
 from simulator.kernels.prefetch import prefetch
 from simulator.kernels.recent_clicks import MEMORY, RecentClicks, fetch_clicks, list_spent
-from simulator.world.mechanisms.search import level
+from simulator.kernels.vectors import add_highest_dots, dot, padded_width, scale, working_space
 from simulator.world.population.users import UserTruth
 from simulator.world.settings import MAX_PEAKS
 
 WEAKEST_PEAK = 0.75
 """The match with a peak of no weight, against that with the user's heaviest."""
+
+
+class Intent(NamedTuple):
+    """What each user's current visit is after. Items that lie far from it attract less."""
+
+    vectors: Floats
+    """For each user, or zeros. There are no rows if nobody ever has an intent."""
+    penalties: Doubles
+    """For each user, the log-odds that the farthest items lose."""
+    cosines: Doubles
+    """Each that an item passes wins back an equal part of the penalty."""
 
 
 class Scene(NamedTuple):
@@ -47,10 +55,19 @@ class Scene(NamedTuple):
     repeat_after_days: int
     satiation: Doubles
     """What an item keeps when so many of its topic stand above it."""
-    premium: Bools
-    premium_aversion: float
-    irrelevance: float
-    """These two only ever lower the log-odds, so the oracle's bounds hold without them."""
+    # Mechanisms set the rest. These only ever lower the log-odds, so the oracle's bounds hold without them.
+    aversions: Doubles = np.zeros((0, 0))
+    """By aversion and user."""
+    averse_to: Floats = floats(0, 0)
+    """By aversion and item."""
+    intent: Intent = Intent(floats(0, 0), np.zeros(0), np.zeros(0))
+
+    def with_aversion(self, users: Doubles, items: Floats | Bools) -> "Scene":
+        """Takes the user's weight times the item's off the log-odds. Neither may be negative."""
+        return self._replace(
+            aversions=np.array([*self.aversions, users]),
+            averse_to=np.array([*self.averse_to, items], np.float32),
+        )
 
 
 class Viewer(NamedTuple):
@@ -72,18 +89,18 @@ def viewer_for(scene: Scene, requests: Requests) -> Viewer:
     spent, listed = ints(len(scene.topic), fill=-1), ints(MEMORY + requests.earlier.shape[1])
     above = ints(scene.users.appetite.shape[1])
     return Viewer(
-        aligned(MAX_PEAKS, DIMENSIONS),
+        aligned(MAX_PEAKS, scene.vector.shape[1]),
         floats(MAX_PEAKS),
         spent,
         listed,
         above,
-        aligned(DIMENSIONS, LANES),
-        floats(padded(MAX_SLATE)),
+        working_space(scene.vector.shape[1]),
+        floats(padded_width(MAX_SLATE)),
     )
 
 
 def slate_attraction(scene: Scene, requests: Requests, slates: Ints) -> Doubles:
-    """The attraction of each slot, after satiation."""
+    """The attraction at each position, after satiation."""
     result = np.zeros(slates.shape)
     _slate_attraction(scene, requests, slates, viewer_for(scene, requests), result)
     return result
@@ -101,7 +118,7 @@ def focus(scene: Scene, requests: Requests, row: int, viewer: Viewer) -> None:
             WEAKEST_PEAK + (1 - WEAKEST_PEAK) * users.peak_weights[user, peak] / heaviest
         )
         viewer.strengths[peak] = strength
-        store(viewer.pulls, peak, load(users.peaks, (user, peak)) * strength)
+        scale(viewer.pulls[peak], users.peaks[user, peak], strength)
     since = requests.day + 1 - scene.repeat_after_days
     for place in range(
         list_spent(scene.recent, user, since, scene.birth_day, requests.earlier[row], viewer.listed)
@@ -120,28 +137,49 @@ def _fetch_user(scene: Scene, user: int) -> None:
 
 @helper
 def log_odds(scene: Scene, viewer: Viewer, user: int, items: Ints, odds: Floats) -> None:
-    """Fills `odds`, in whole blocks of 16."""
+    """Fills `odds`, which is padded."""
     taste, peaks = scene.users.taste[user], scene.users.peak_count[user]
     for place in range(len(items)):
         item = unsigned(items[place])
         prefetch(scene.vector, item)
         odds[place] = scene.appeal[item] + taste * scene.format[item]
-    for start in range(0, len(items), LANES):
-        transpose(scene.vector, items, start, viewer.columns, 0)
-        match = splat(-np.inf)
-        for peak in range(peaks):
-            match = maximum(match, dots(viewer.columns, viewer.pulls[peak]))
-        store(odds, start, load(odds, start) + match)
-    for place in range(len(items) if scene.premium_aversion > 0 else 0):
-        odds[place] -= single(
-            scene.premium_aversion * scene.users.thrift[user] * scene.premium[unsigned(items[place])]
-        )
-    for place in range(len(items) if scene.irrelevance > 0 else 0):
-        found = level(scene.users.intent, scene.vector, user, items[place])
-        if found != EMPTY:
+    add_highest_dots(odds, scene.vector, items, viewer.pulls[:peaks], viewer.columns)
+    for aversion in range(len(scene.aversions)):
+        for place in range(len(items)):
             odds[place] -= single(
-                scene.irrelevance * scene.users.strictness[user] * (1 - found / (LEVELS - 1))
+                scene.aversions[aversion, user] * scene.averse_to[aversion, unsigned(items[place])]
             )
+    intent = scene.intent
+    for place in range(len(items) if _has_intent(intent, user) else 0):
+        passed = _cosines_passed(intent, user, scene.vector[unsigned(items[place])])
+        odds[place] -= single(intent.penalties[user] * (1 - passed / len(intent.cosines)))
+
+
+def nearness_of(intent: Intent, vectors: Floats, users: Ints, slates: Ints) -> Ints:
+    """How many of the intent's cosines each item passes, or EMPTY where there is no intent or no item."""
+    passed = ints(*slates.shape, fill=EMPTY)
+    _nearness(intent, vectors, users, slates, passed)
+    return passed
+
+
+@kernel
+def _nearness(intent: Intent, vectors: Floats, users: Ints, slates: Ints, passed: Ints) -> None:
+    for row in range(len(slates)):
+        for position in range(filled(slates[row]) if _has_intent(intent, users[row]) else 0):
+            passed[row, position] = _cosines_passed(intent, users[row], vectors[slates[row, position]])
+
+
+@helper
+def _has_intent(intent: Intent, user: int) -> bool:
+    return len(intent.vectors) > 0 and dot(intent.vectors[user], intent.vectors[user]) > 0
+
+
+@helper
+def _cosines_passed(intent: Intent, user: int, vector: Floats) -> int:
+    cosine, passed = dot(intent.vectors[user], vector), 0
+    for threshold in intent.cosines:
+        passed += cosine > threshold
+    return passed
 
 
 @helper

@@ -1,7 +1,6 @@
 """Click models: how attention falls down a slate."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from itertools import pairwise
 from typing import Annotated, ClassVar
 
@@ -12,13 +11,11 @@ from simulator.core.arrays import Bools, Doubles
 from simulator.core.batches import MAX_SLATE
 from simulator.core.registry import Component, component
 from simulator.core.settings import Share, setting
-
-Luck = Callable[[str], Doubles]
-"""For a purpose, a uniform draw for each slot, keyed by user, item, tick and page."""
+from simulator.world.truth import Luck
 
 
 class ClickModel(Component):
-    """Turns the attraction of each slot into clicks."""
+    """Turns the attraction at each position into clicks."""
 
     role: ClassVar[str] = "click model"
     best_first: ClassVar[bool] = True

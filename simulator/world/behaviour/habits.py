@@ -8,10 +8,10 @@ import numpy as np
 from simulator.core.arrays import Bools, Ints
 from simulator.core.batches import Requests
 from simulator.core.jit import helper, kernel
-from simulator.kernels.lanes import load, store, total
 from simulator.kernels.recent_clicks import remember
+from simulator.kernels.vectors import divide, dot, move_toward
 from simulator.world.behaviour.attraction import Scene
-from simulator.world.settings import WorldSettings
+from simulator.world.settings import CoreSettings
 
 
 class Rates(NamedTuple):
@@ -22,7 +22,7 @@ class Rates(NamedTuple):
     par: float
 
 
-def rates_of(settings: WorldSettings, par: float) -> Rates:
+def rates_of(settings: CoreSettings, par: float) -> Rates:
     fatigue, drift = settings.fatigue, settings.drift
     return Rates(
         appetite_kept=math.exp(-fatigue.per_click * fatigue.enabled),
@@ -50,14 +50,15 @@ def absorb(scene: Scene, rates: Rates, requests: Requests, slates: Ints, clicks:
 
 @helper
 def _drift(scene: Scene, rates: Rates, user: int, item: int) -> None:
-    users, vector = scene.users, load(scene.vector, item)
+    users, vector = scene.users, scene.vector[item]
     nearest, closest = 0, -np.inf
     for peak in range(users.peak_count[user]):
         users.peak_weights[user, peak] *= 1 - rates.narrowing
-        cosine = total(load(users.peaks, (user, peak)) * vector)
+        cosine = dot(users.peaks[user, peak], vector)
         if cosine > closest:
             nearest, closest = peak, cosine
     users.peak_weights[user, nearest] += rates.narrowing
     if rates.pull > 0:
-        moved = load(users.peaks, (user, nearest)) * (1 - rates.pull) + vector * rates.pull
-        store(users.peaks, (user, nearest), moved / math.sqrt(total(moved * moved)))
+        moved = users.peaks[user, nearest]
+        move_toward(moved, vector, rates.pull)
+        divide(moved, moved, math.sqrt(dot(moved, moved)))

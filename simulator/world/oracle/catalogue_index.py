@@ -23,16 +23,17 @@ from simulator.core.arrays import (
     unsigned,
 )
 from simulator.core.jit import helper
-from simulator.core.public import DIMENSIONS
-from simulator.kernels.columns import transpose_four
+from simulator.kernels.columns import transpose_tail
 from simulator.kernels.lanes import LANES, at_least, load, lowest_bit, maximum, padded, splat, sqrt, store
 from simulator.kernels.packing import find_at_least, pack_places
-from simulator.kernels.quantize import WORDS, aim, probe_in, quantize, upper_dots
+from simulator.kernels.quantize import aim, first_block, quantize, upper_dots
 from simulator.world.behaviour.attraction import WEAKEST_PEAK, Scene, Viewer
 from simulator.world.population.topics import Topics
 from simulator.world.settings import MAX_PEAKS
 
-_APPEAL, _SHELF = WORDS, WORDS + 1
+_APPEAL, _SHELF, _LABEL_CODE = 0, 1, 4
+_BLOCK_CODE = 1
+"""Where the code's words start."""
 
 _SINE_SLACK = 1e-6
 """Added to a squared sine, so that rounding cannot make it too small."""
@@ -54,7 +55,7 @@ class CatalogueIndex(NamedTuple):
     block_promise: Floats
     items: Ints
     blocks: Floats
-    """By block, field and item: the words of the code, and the appeal."""
+    """By block, field and item: the appeal, and the words of the code."""
     labels: Floats
     """For each slot: the same, and its shelf."""
     directions: Floats
@@ -81,20 +82,24 @@ class Search(NamedTuple):
 
 def search_of(index: CatalogueIndex) -> Search:
     count, most = index.starts.shape[1], MAX_PEAKS * len(index.items) + LANES
+    words = index.blocks.shape[1] - _BLOCK_CODE
     spaces = np.empty(most, np.float32), np.empty(most // LANES, np.int64), np.empty(most, np.int32)
     return Search(
-        floats(MAX_PEAKS, count), floats(MAX_PEAKS, LANES), aligned(WORDS, LANES), floats(count), *spaces
+        floats(MAX_PEAKS, count), floats(MAX_PEAKS, 4 * words), aligned(words, LANES), floats(count), *spaces
     )
 
 
 def build_catalogue_index(scene: Scene, live: Bools, topics: Topics) -> CatalogueIndex:
     width, items = padded(len(topics.shares)), slots_of(live)
     topic, weight = scene.topic[items], WEAKEST_PEAK * scene.match
-    cosine = np.einsum("ij,ij->i", scene.vector[items], topics.directions[topic])
+    cosine = np.einsum(
+        "ij,ij->i", scene.vector[items, : topics.directions.shape[1]], topics.directions[topic]
+    )
     sine = np.sqrt(np.maximum(1 - cosine**2, 0) + _SINE_SLACK)
     promise, shelf = scene.appeal[items] + weight * sine, topic + width * (scene.format[items] > 0)
-    labels, promises = aligned(len(live), 2 * WORDS), floats(len(live))
-    labels[:, :WORDS], labels[:, _APPEAL] = quantize(scene.vector)[0], scene.appeal
+    codes = quantize(scene.vector)[0]
+    labels, promises = aligned(len(live), _LABEL_CODE + codes.shape[1]), floats(len(live))
+    labels[:, _LABEL_CODE:], labels[:, _APPEAL] = codes, scene.appeal
     labels[items, _SHELF], promises[items] = shelf, promise
 
     order = np.argsort(-promise)
@@ -106,7 +111,7 @@ def build_catalogue_index(scene: Scene, live: Bools, topics: Topics) -> Catalogu
     shelved.flat[np.arange(len(items)) + (firsts * LANES - np.cumsum(sizes) + sizes)[shelf[order]]] = items[
         order
     ]
-    blocks = aligned_copy(labels[shelved, :_SHELF].transpose(0, 2, 1))
+    blocks = aligned_copy(np.column_stack([scene.appeal, codes])[shelved].transpose(0, 2, 1))
     blocks[:, _APPEAL][shelved == EMPTY] = -np.inf
 
     ends = [0, 1]
@@ -114,7 +119,7 @@ def build_catalogue_index(scene: Scene, live: Bools, topics: Topics) -> Catalogu
         ends.append(ends[-1] * _GROWTH)
     starts = (firsts + np.minimum.outer(ends, depths)).astype(np.int32)
     block_promise = np.append(promises[shelved[:, 0]], np.float32(-np.inf))
-    directions = floats(DIMENSIONS, width)
+    directions = floats(topics.directions.shape[1], width)
     directions[:, : len(topics.shares)] = topics.directions.T
     return CatalogueIndex(
         starts,
@@ -142,10 +147,10 @@ def _range_by_topic(values: Floats, topic: Ints, width: int) -> Floats:
 def begin_search(scene: Scene, index: CatalogueIndex, viewer: Viewer, user: int, search: Search) -> None:
     width, taste = index.directions.shape[1], scene.users.taste[user]
     for peak in range(scene.users.peak_count[user]):
-        aim(load(viewer.pulls, peak), search.probes, peak)
+        aim(viewer.pulls[peak], search.probes[peak])
         for start in range(0, width, LANES):
             cosine = splat(0.0)
-            for axis in range(DIMENSIONS):
+            for axis in range(len(index.directions)):
                 cosine += load(index.directions, (axis, start)) * scene.users.peaks[user, peak, axis]
             sine = sqrt(maximum(1.0 - cosine * cosine, 0.0) + _SINE_SLACK)
             along, across = (
@@ -168,10 +173,11 @@ def sift(scene: Scene, index: CatalogueIndex, user: int, items: Ints, gates: Flo
         label = index.labels[unsigned(items[column])]
         search.margins[column] = label[_APPEAL] - search.needed[unsigned(label[_SHELF])]
     for start in range(0, len(items), LANES):
-        transpose_four(index.labels, items, start, search.codes, 0)
+        transpose_tail(index.labels, items, start, search.codes)
         match = splat(-np.inf)
         for peak in range(scene.users.peak_count[user]):
-            match = maximum(match, upper_dots(search.codes, probe_in(search.probes, peak)))
+            probe = search.probes[peak]
+            match = maximum(match, upper_dots(search.codes, first_block(probe), probe))
         store(search.margins, start, load(search.margins, start) + match)
     count = find_at_least(search.margins, len(items), 0.0, search.candidates)
     for place in range(count):
@@ -184,19 +190,21 @@ def sweep(scene: Scene, index: CatalogueIndex, user: int, depth: int, gates: Flo
     """The same for the items of one sweep. Each is listed once for each peak by which it may pass."""
     width, taste, read = index.directions.shape[1], scene.users.taste[user], 0
     for peak in range(scene.users.peak_count[user]):
-        probe = probe_in(search.probes, peak)
+        probe, first = search.probes[peak], first_block(search.probes[peak])
         for start in range(0, 2 * width, LANES):
             most = load(index.first_promise, (depth, start)) + load(search.reach, (peak, start))
-            open_shelves = at_least(most, load(gates, start))
-            while open_shelves:
-                shelf = unsigned(start + lowest_bit(open_shelves))
-                open_shelves &= open_shelves - 1
+            open_bits = at_least(most, load(gates, start))
+            while open_bits:
+                shelf = unsigned(start + lowest_bit(open_bits))
+                open_bits &= open_bits - 1
                 promising = gates[shelf] - search.reach[peak, shelf]
                 needed = gates[shelf] - (taste if start >= width else -taste)
                 block, end = index.starts[depth, shelf], index.starts[depth + 1, shelf]
                 while block < end and index.block_promise[unsigned(block)] >= promising:
                     fields = index.blocks[unsigned(block)]
-                    passing = at_least(upper_dots(fields, probe) + load(fields, _APPEAL), needed)
+                    passing = at_least(
+                        upper_dots(fields[_BLOCK_CODE:], first, probe) + load(fields, _APPEAL), needed
+                    )
                     search.blocks_read[unsigned(read)] = block << LANES | passing
                     block, read = block + 1, read + 1
     count = 0

@@ -4,8 +4,6 @@ The sets are nested, so one best slate is improved as the pre-ranked, the recall
 The better it gets, the more of the rest its gates rule out unseen.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from simulator.core.arrays import Doubles, Ints, filled
@@ -23,17 +21,7 @@ from simulator.world.oracle.catalogue_index import (
     sift,
     sweep,
 )
-
-
-class Values(NamedTuple):
-    """Expected clicks of five slates, for each request."""
-
-    live: Doubles
-    recalled: Doubles
-    preranked: Doubles
-    ranked: Doubles
-    shown: Doubles
-
+from simulator.world.truth import Values
 
 _LIVE, _RECALLED, _PRERANKED, _RANKED, _SHOWN = range(5)
 

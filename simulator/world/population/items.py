@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import Doubles, Floats, Ints, Longs, ints
+from simulator.core.arrays import Doubles, Floats, Ints, Longs
 from simulator.core.draws import Draws
-from simulator.core.public import DIMENSIONS, LONG, SHORT, Catalogue
+from simulator.core.public import LONG, SHORT, Catalogue
 from simulator.core.tables import PerItem
+from simulator.kernels.vectors import padded_vectors
 from simulator.world.population.topics import Topics, unit_length
-from simulator.world.settings import AttractionSettings, WorldSettings
+from simulator.world.settings import AttractionSettings, CoreSettings
 
 _ITEMS_AN_AUTHOR, _TAGS_AN_ITEM = 10, 3
 _LOG_SPREAD = 0.5
@@ -22,41 +23,42 @@ class Authorship(NamedTuple):
     author: Longs
     topic: Ints
     skill: Doubles
+    skill_share: float
+    """Of the variance of quality."""
+
+
+class Works(NamedTuple):
+    """Items that are to be made."""
+
+    origins: Longs
+    authorship: Authorship | None = None
+    """With none, topics and authors are drawn."""
 
 
 class ItemTruth(NamedTuple):
     origin: PerItem[Longs]
     """Names the work, and keys its draws. Ids would not do: they shift between arms whose supply differs."""
     made_day: PerItem[Ints]
-    reuploads: PerItem[Ints]
-    """How often the work was posted before."""
     clicks: PerItem[Longs]
-    earned: PerItem[Doubles]
-    """Today."""
     vector: PerItem[Floats]
     quality: PerItem[Floats]
-    conversion_appeal: PerItem[Floats]
     shelf_life: PerItem[Floats]
     """How long it stays fresh, against the typical item."""
 
 
 def make_items(
-    ids: Longs,
-    origins: Longs,
+    works: Works,
     birth_day: Ints,
-    authorship: Authorship | None,
-    settings: WorldSettings,
+    settings: CoreSettings,
     topics: Topics,
     draws: Draws,
 ) -> tuple[Catalogue, ItemTruth]:
-    items, watch = settings.items, settings.watch
+    """Their ids are given once all of the day's arrivals are known."""
+    items, watch, (origins, authorship) = settings.items, settings.watch, works
     quality = draws.normal("item quality", origins)
     if authorship:
-        author, topic, skill = authorship
-        quality = (
-            math.sqrt(settings.creators.skill_share) * skill
-            + math.sqrt(1 - settings.creators.skill_share) * quality
-        )
+        author, topic, skill, share = authorship
+        quality = math.sqrt(share) * skill + math.sqrt(1 - share) * quality
     else:
         topic = topics.pick(draws.uniform("item topic", origins))
         # Cubing the draw makes a few of a topic's authors prolific.
@@ -65,18 +67,18 @@ def make_items(
             topics.shares
         ) + topic
     vector = unit_length(
-        topics.directions[topic] + items.topic_noise * draws.normals("item vector", origins, DIMENSIONS)
+        topics.directions[topic] + items.topic_noise * settings.noise(draws, "item vector", origins)
     )
     is_long = draws.uniform("item format", origins) < items.long_share
     typical_seconds = np.where(is_long, watch.long_seconds, watch.short_seconds)
-    content = unit_length(vector + items.content_noise * draws.normals("item content", origins, DIMENSIONS))
+    content = unit_length(vector + items.content_noise * settings.noise(draws, "item content", origins))
     nearest_tags = np.argsort(np.einsum("id,td->it", content, topics.tags))[:, -_TAGS_AN_ITEM:]
     signal = items.premium_signal
     polish = signal * quality + math.sqrt(1 - signal**2) * draws.normal("item polish", origins)
     premium = polish > NormalDist().inv_cdf(min(max(1 - items.premium_share, 1e-15), 1 - 1e-15))
     public = Catalogue(
-        id=ids,
-        live=np.ones(len(ids), np.bool_),
+        id=np.zeros_like(origins),
+        live=np.ones(len(origins), np.bool_),
         birth_day=birth_day,
         topic=topic,
         author=author,
@@ -95,12 +97,9 @@ def make_items(
     truth = ItemTruth(
         origin=origins,
         made_day=birth_day,
-        reuploads=ints(len(ids)),
-        clicks=np.zeros(len(ids), np.int64),
-        earned=np.zeros(len(ids)),
-        vector=vector,
+        clicks=np.zeros(len(origins), np.int64),
+        vector=padded_vectors(vector),
         quality=quality.astype(np.float32),
-        conversion_appeal=draws.normal("conversion appeal", origins).astype(np.float32),
         shelf_life=np.exp(_LOG_SPREAD * draws.normal("item shelf life", origins)).astype(np.float32),
     )
     return public, truth

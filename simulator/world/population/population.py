@@ -1,6 +1,7 @@
 """Who and what exists: users join and leave, items arrive and retire."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,97 +10,105 @@ from simulator.core.draws import Draws
 from simulator.core.public import Audience, Catalogue, Turnover, nobody, nothing
 from simulator.core.tables import Vacancies, assign, joined, reset
 from simulator.kernels.recent_clicks import no_clicks
-from simulator.world.mechanisms.creators import Creators
-from simulator.world.mechanisms.reuploads import copies, flops
-from simulator.world.population.items import Authorship, ItemTruth, make_items
-from simulator.world.population.topics import make_topics
-from simulator.world.population.users import make_users, unhappiness
-from simulator.world.settings import WorldSettings
+from simulator.world.population.items import ItemTruth, Works
+from simulator.world.population.source import PopulationSource
+from simulator.world.population.users import unhappiness
+from simulator.world.settings import CoreSettings
 
 _USERS_AT_ONCE = 20_000
 """Making a user takes several times the memory that they then need."""
 
 
+class Supply(NamedTuple):
+    """Which slots keep their items today, and the items that arrive."""
+
+    staying: Bools
+    public: Catalogue
+    hidden: ItemTruth
+
+
 class Population:
-    def __init__(self, settings: WorldSettings, makeup: Draws, luck: Draws) -> None:
-        self._makeup, self._luck = makeup, luck
-        self.topics = make_topics(settings.topics, makeup)
-        self.creators = Creators(settings, self.topics, makeup, luck) if settings.creators.enabled else None
-        self.audience, self.catalogue, self.recent = nobody(), nothing(), no_clicks()
-        self.users = make_users(self.audience.id, 0, settings, self.topics, makeup)[1]
-        no_ids = self.catalogue.id
-        self.items = make_items(no_ids, no_ids, ints(0), None, settings, self.topics, makeup)[1]
+    def __init__(self, settings: CoreSettings, source: PopulationSource, makeup: Draws, luck: Draws) -> None:
+        self._source, self._makeup, self._luck = source, makeup, luck
+        self.topics = source.topics
+        self.audience, self.catalogue, self.recent = nobody(), nothing(settings.dimensions), no_clicks()
+        self.users = source.users(self.audience.id, 0, settings)[1]
+        self.items = source.items(Works(self.catalogue.id), ints(0), settings)[1]
         self.arrivals = ints(0)
         """The slots of today's new items."""
         self._users_made = self._items_made = self._works_made = 0
         self._users_due = float(settings.users.count)
 
-    def turn_over(self, day: int, settings: WorldSettings, par: float) -> Turnover:
-        """`par` is the clicks that a random slate gets."""
-        if self._items_made:
+    @property
+    def is_new(self) -> bool:
+        """Whether the first users and items are yet to come."""
+        return self._items_made == 0
+
+    @property
+    def reposted(self) -> Bools:
+        """For each item slot, whether its work was posted before."""
+        return self.items.made_day < self.catalogue.birth_day
+
+    @property
+    def every_slot(self) -> Vacancies:
+        users, items = len(self.audience.id), len(self.catalogue.id)
+        return Vacancies(np.arange(users, dtype=np.int32), np.arange(items, dtype=np.int32), users, items)
+
+    def retirements(self, day: int, settings: CoreSettings) -> tuple[Bools, Works]:
+        """Which slots keep their items, and a new work for each item that the catalogue then lacks."""
+        retiring = settings.turnover.enabled / settings.turnover.life_days
+        staying = self.catalogue.live & (
+            self._makeup.uniform("retirement", self.items.origin, day) >= retiring
+        )
+        return staying, Works(self._works_made + np.arange(settings.items.count - staying.sum()))
+
+    def make(self, day: int, works: Works, settings: CoreSettings) -> tuple[Catalogue, ItemTruth]:
+        """The first catalogue has the ages that steady turnover would have left it."""
+        ages = (
+            -np.log(self._makeup.uniform("item age", works.origins))
+            * settings.turnover.life_days
+            * self.is_new
+        )
+        self._works_made += len(works.origins)
+        return self._source.items(works, day - ages.astype(np.int32), settings)
+
+    def turn_over(self, day: int, supply: Supply, settings: CoreSettings) -> Turnover:
+        if not self.is_new:
             self._churn(day, settings)
             self._users_due += (
                 settings.newcomers.enabled * settings.newcomers.daily_share * settings.users.count
             )
-            if self.creators:
-                unit = par * settings.visits.per_day * settings.users.count / settings.items.count
-                self.creators.take_stock(day, settings, self.catalogue, self.items, unit)
         user_slots, user_room = _find_slots(
             ~self.users.active, math.floor(self._users_due + 1e-9) - self._users_made
         )
-        staying, arrivals, item_truth = self._supply(day, settings)
-        self.arrivals, item_room = _find_slots(~staying, len(arrivals.id))
+        arrivals = supply.public._replace(id=self._items_made + np.arange(len(supply.public.id)))
+        self._items_made += len(arrivals.id)
+        self.arrivals, item_room = _find_slots(~supply.staying, len(arrivals.id))
 
         filled = Vacancies(user_slots, self.arrivals, user_room, item_room)
-        self.users, self.items = reset(self.users, filled), reset(self.items, filled)
-        self.recent = reset(self.recent, filled)
-        assign(self.items, self.arrivals, item_truth)
-        self.items.earned[:] = 0
+        self.users, self.items, self.recent = (
+            reset(self.users, filled),
+            reset(self.items, filled),
+            reset(self.recent, filled),
+        )
+        assign(self.items, self.arrivals, supply.hidden)
         newcomers = self._welcome(user_slots, day, settings)
-        vacated = np.union1d(slots_of(self.catalogue.live & ~staying), self.arrivals)
+        vacated = np.union1d(slots_of(self.catalogue.live & ~supply.staying), self.arrivals)
         turnover = Turnover(day, filled._replace(items=vacated), newcomers, self.arrivals, arrivals)
         self.audience, self.catalogue = turnover.applied(self.audience, self.catalogue)
         return turnover
 
-    def _welcome(self, slots: Ints, day: int, settings: WorldSettings) -> Audience:
+    def _welcome(self, slots: Ints, day: int, settings: CoreSettings) -> Audience:
         parts = [nobody()]
         for start in range(0, len(slots), _USERS_AT_ONCE):
             own = slots[start : start + _USERS_AT_ONCE]
-            public, truth = make_users(
-                self._users_made + np.arange(len(own)), day, settings, self.topics, self._makeup
-            )
+            public, truth = self._source.users(self._users_made + np.arange(len(own)), day, settings)
             assign(self.users, own, truth)
             parts.append(public)
             self._users_made += len(own)
         return joined(parts)
 
-    def _supply(self, day: int, settings: WorldSettings) -> tuple[Bools, Catalogue, ItemTruth]:
-        """Which slots keep their items, and the items that arrive."""
-        founding, creators, makeup = self._items_made == 0, self.creators, self._makeup
-        retiring = settings.turnover.enabled / settings.turnover.life_days
-        staying = self.catalogue.live & (makeup.uniform("retirement", self.items.origin, day) >= retiring)
-        authorship: Authorship | None
-        if creators and not founding:
-            origins, authorship = creators.publish(day, settings)
-        else:
-            origins = self._works_made + np.arange(settings.items.count - staying.sum())
-            authorship = creators.back_catalogue(origins) if creators else None
-        # The first catalogue has the ages that steady turnover would have left it.
-        ages = -np.log(makeup.uniform("item age", origins)) * settings.turnover.life_days * founding
-        again = flops(day, settings.reupload, self.catalogue, self.items, staying, makeup)
-        ids, copy_ids = np.split(self._items_made + np.arange(len(origins) + len(again)), [len(origins)])
-        public, truth = make_items(
-            ids, origins, day - ages.astype(np.int32), authorship, settings, self.topics, makeup
-        )
-        if len(again):
-            copied = copies(again, copy_ids, day, settings.reupload, self.catalogue, self.items, makeup)
-            public, truth = joined([public, copied[0]]), joined([truth, copied[1]])
-            staying[again] = False
-        self._items_made += len(public.id)
-        self._works_made += len(origins)
-        return staying, public, truth
-
-    def _churn(self, day: int, settings: WorldSettings) -> None:
+    def _churn(self, day: int, settings: CoreSettings) -> None:
         churn = settings.churn
         if churn.enabled:
             chance = churn.base + churn.unhappy * unhappiness(self.users.satisfaction, churn.threshold)

@@ -6,7 +6,6 @@ import numpy as np
 
 from simulator.core.arrays import Doubles, Floats, Ints
 from simulator.core.draws import Draws
-from simulator.core.public import DIMENSIONS
 from simulator.world.settings import TopicSettings
 
 _TAGS = 60
@@ -24,14 +23,14 @@ class Topics(NamedTuple):
         return np.searchsorted(np.cumsum(self.shares)[:-1], draws).astype(np.int32)
 
 
-def make_topics(settings: TopicSettings, draws: Draws) -> Topics:
+def make_topics(settings: TopicSettings, dimensions: int, draws: Draws) -> Topics:
     ids = np.arange(settings.count)
     sizes = (ids + 1.0) ** -settings.skew
     return Topics(
-        directions=unit_length(draws.normals("topic direction", ids, DIMENSIONS)),
+        directions=unit_length(draws.normals("topic direction", ids, dimensions)),
         appeal=settings.appeal_spread * draws.normal("topic appeal", ids),
         shares=sizes / sizes.sum(),
-        tags=unit_length(draws.normals("tag direction", np.arange(_TAGS), DIMENSIONS)),
+        tags=unit_length(draws.normals("tag direction", np.arange(_TAGS), dimensions)),
     )
 
 

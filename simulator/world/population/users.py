@@ -6,10 +6,11 @@ import numpy as np
 
 from simulator.core.arrays import Bools, Doubles, Floats, Ints, Longs, ints
 from simulator.core.draws import Draws
-from simulator.core.public import DIMENSIONS, USER_TAGS, Audience
+from simulator.core.public import USER_TAGS, Audience
 from simulator.core.tables import PerUser
+from simulator.kernels.vectors import padded_vectors
 from simulator.world.population.topics import Topics, unit_length
-from simulator.world.settings import MAX_PEAKS, WorldSettings
+from simulator.world.settings import MAX_PEAKS, CoreSettings
 
 _THRESHOLD_WIDTH = 1 / 6
 """How gradually unhappiness sets in, as a share of the threshold."""
@@ -19,6 +20,7 @@ class UserTruth(NamedTuple):
     active: PerUser[Bools]
     peak_count: PerUser[Ints]
     peaks: PerUser[Floats]
+    """Like the items' true vectors, they are padded with zeros for the kernels."""
     peak_topics: PerUser[Ints]
     peak_weights: PerUser[Floats]
     """They sum to 1 over the user's peaks."""
@@ -32,19 +34,15 @@ class UserTruth(NamedTuple):
     satisfaction: PerUser[Floats]
     thrift: PerUser[Floats]
     """How much price and the premium flag put the user off, against the median user."""
-    strictness: PerUser[Floats]
-    """The same for irrelevance."""
-    intent: PerUser[Floats]
-    """What the current visit searches for, or zeros."""
 
 
 def make_users(
-    ids: Longs, day: int, settings: WorldSettings, topics: Topics, draws: Draws
+    ids: Longs, day: int, settings: CoreSettings, topics: Topics, draws: Draws
 ) -> tuple[Audience, UserTruth]:
     users, count = settings.users, len(ids)
     peak_count = (1 + draws.uniform("peak count", ids) * users.max_peaks).astype(np.int32)
     peak_topics = topics.pick(draws.uniforms("peak topic", ids, MAX_PEAKS))
-    noise = draws.normals("peak", ids, MAX_PEAKS * DIMENSIONS).reshape(count, MAX_PEAKS, DIMENSIONS)
+    noise = settings.noise(draws, "peak", ids, each=MAX_PEAKS).reshape(count, MAX_PEAKS, settings.dimensions)
     weights = -np.log(draws.uniforms("peak weight", ids, MAX_PEAKS)) * (
         np.arange(MAX_PEAKS) < peak_count[:, None]
     )
@@ -62,7 +60,7 @@ def make_users(
         active=np.ones(count, np.bool_),
         peak_count=peak_count,
         peak_topics=peak_topics,
-        peaks=unit_length(topics.directions[peak_topics] + users.peak_noise * noise),
+        peaks=padded_vectors(unit_length(topics.directions[peak_topics] + users.peak_noise * noise)),
         peak_weights=(weights / weights.sum(axis=1, keepdims=True)).astype(np.float32),
         taste=(users.taste_spread * draws.normal("taste", ids)).astype(np.float32),
         activity=np.exp(users.activity_spread * keenness - users.activity_spread**2 / 2).astype(np.float32),
@@ -70,8 +68,6 @@ def make_users(
         appetite=np.ones((count, len(topics.shares)), np.float32),
         satisfaction=np.full(count, settings.satisfaction.start, np.float32),
         thrift=np.exp(-users.sensitivity_spread * means).astype(np.float32),
-        strictness=np.exp(users.sensitivity_spread * draws.normal("strictness", ids)).astype(np.float32),
-        intent=np.zeros((count, DIMENSIONS), np.float32),
     )
     return Audience(ids, ints(count, fill=day), tags, buying_power.astype(np.float32)), truth
 

@@ -5,9 +5,8 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Doubles, Floats, Ints
 from simulator.core.registry import component
 from simulator.core.settings import setting
-from simulator.recommender.features.groups import NAMES
 from simulator.recommender.serving.view import Batch, View
-from simulator.recommender.stages.roles import Learning, Objective
+from simulator.recommender.stages.roles import Learning, Objective, Predictions
 from simulator.recommender.training.log import Log
 
 _USUAL_KEPT = 0.8
@@ -48,10 +47,10 @@ class PremiumBoost(Learning, Objective):
         if not self.enabled:
             state.usual[:] *= _USUAL_KEPT
             for page in log.pages():
-                shown = page.shown.features[page.shown.items != EMPTY, NAMES.index("item_premium")]
+                shown = page.shown.features[page.shown.items != EMPTY, page.schema.column("item_premium")]
                 state.usual[:] += shown.sum(), len(shown)
         users = np.unique([user for page in log.pages() for user in page.requests.users]).astype(np.int32)
-        responses = view.shop.premium_response(view.feature_settings)[users]
+        responses = view.feature_states["shop"].premium_response(view.feature_settings)[users]
         groups = _group_of(responses, state.centres)
         state.centres[:] = (np.bincount(groups, responses, self.groups) + state.centres) / (
             np.bincount(groups, minlength=self.groups) + 1
@@ -59,17 +58,23 @@ class PremiumBoost(Learning, Objective):
 
     def prepare(self, state: Guidance, view: View) -> tuple[Doubles, float | None]:
         """Each user's share of the boost, and the usual premium share if it is known."""
-        groups = _group_of(view.shop.premium_response(view.feature_settings), state.centres)
+        groups = _group_of(view.feature_states["shop"].premium_response(view.feature_settings), state.centres)
         shares = groups / (self.groups - 1) if self.guided else np.ones(len(groups))
         return shares, state.usual[0] / state.usual[1] if state.usual[1] else None
 
     def value(
-        self, model: tuple[Doubles, float | None], scores: Floats, items: Ints, features: Floats, batch: Batch
+        self,
+        model: tuple[Doubles, float | None],
+        predictions: Predictions,
+        items: Ints,
+        features: Floats,
+        batch: Batch,
     ) -> Floats:
         premium, shares = (
             batch.view.catalogue.premium[items] & (items != EMPTY),
             model[0][batch.requests.users, None],
         )
+        scores = predictions.first
         logs, size = np.log(np.maximum(scores, 1e-30)), min(batch.slate_size, items.shape[1])
         # The j-th best premium item is in the top once it passes the (K + 1 − j)-th best of the others.
         own = np.sort(np.where(premium, logs, -np.inf))[:, : -size - 1 : -1]

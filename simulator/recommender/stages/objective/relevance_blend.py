@@ -3,10 +3,9 @@ import numpy as np
 from simulator.core.arrays import Floats, Ints
 from simulator.core.registry import component
 from simulator.core.settings import setting
-from simulator.recommender.features.groups import GROUPS
-from simulator.recommender.models.relevance import blank_relevance, learn_ratings, relevance_of
+from simulator.recommender.models.relevance import SEARCH, blank_relevance, learn_ratings, relevance_of
 from simulator.recommender.serving.view import Batch, View
-from simulator.recommender.stages.roles import Gradient, Objective
+from simulator.recommender.stages.roles import Gradient, Objective, Predictions
 from simulator.recommender.training.log import Log
 
 
@@ -17,7 +16,7 @@ class RelevanceBlend(Gradient, Objective):
     weight: float = setting(2.0, "Weight of relevance, which runs from 0 to 1.", ge=0, le=50)
 
     def reads(self) -> tuple[str, ...]:
-        return GROUPS["search"]
+        return SEARCH.names
 
     def needs(self) -> set[str]:
         return {"search"}
@@ -29,5 +28,8 @@ class RelevanceBlend(Gradient, Objective):
         for _ in range(self.epochs):
             learn_ratings(state, log, self.learning_rate)
 
-    def value(self, model: Floats, scores: Floats, items: Ints, features: Floats, batch: Batch) -> Floats:
-        return np.asarray(scores * np.exp(self.weight * (relevance_of(model, features) - 1)))
+    def value(
+        self, model: Floats, predictions: Predictions, items: Ints, features: Floats, batch: Batch
+    ) -> Floats:
+        relevance = relevance_of(model, self.feature_schema().select(features, SEARCH))
+        return np.asarray(predictions.first * np.exp(self.weight * (relevance - 1)))

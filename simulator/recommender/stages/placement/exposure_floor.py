@@ -3,14 +3,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import model_validator
 
-from simulator.core.arrays import EMPTY, Floats, Ints, Longs, floats, ints, single
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs, floats, ints, mark, single
 from simulator.core.jit import helper, kernel
 from simulator.core.registry import component
 from simulator.core.settings import Share, refusal, setting
 from simulator.recommender.serving.draft import Draft, insert
 from simulator.recommender.serving.view import Batch, View
-from simulator.recommender.stages.recall.lists import mark
-from simulator.recommender.stages.roles import Placement, PositionList, Turn
+from simulator.recommender.stages.roles import DraftPlacement, PositionList, Turn
 
 _FAN = 0.15
 """A user is a likely fan of a topic that has this share of their clicks, or is one of their tags."""
@@ -20,8 +19,8 @@ _LOOKAHEAD = 512
 
 class Account(NamedTuple):
     days_on: Ints
-    slots: Longs
-    """Today's slots that the floor took, and all that it saw."""
+    positions: Longs
+    """Today's positions that the floor took, and all that it saw."""
 
 
 class Queue(NamedTuple):
@@ -36,7 +35,7 @@ class Queue(NamedTuple):
 
 
 @component("exposure_floor")
-class ExposureFloor(Placement):
+class ExposureFloor(DraftPlacement):
     """Places items until each has had a minimum of exposures, the soonest due first.
 
     Exposures from any source count, and an item that has its minimum is never placed. What is still missing
@@ -48,8 +47,10 @@ class ExposureFloor(Placement):
     include_live: bool = setting(
         True, "Items that are live at launch are owed it too, from that day. Their past exposures count."
     )
-    positions: PositionList | None = setting(None, "The slots that it may use, from 1. Default: every third.")
-    max_share: Share = setting(1.0, "Cap on its share of each day's slots.")
+    positions: PositionList | None = setting(
+        None, "The positions that it may use, from 1. Default: every third."
+    )
+    max_share: Share = setting(1.0, "Cap on its share of each day's positions.")
     paced: bool = setting(
         True, "Spreads them over all days but the last, so that the funnel can deliver some. Off: at once."
     )
@@ -64,7 +65,7 @@ class ExposureFloor(Placement):
     def turn(self) -> Turn:
         return Turn.FLOORS
 
-    def slots(self, slate_size: int) -> Ints:
+    def fixed_positions(self, slate_size: int) -> Ints:
         positions = self.positions or range(min(3, slate_size), slate_size + 1, 3)
         return np.array(sorted(set(positions)), np.int32) - 1
 
@@ -73,7 +74,7 @@ class ExposureFloor(Placement):
 
     def begin_day(self, state: Account, view: View) -> None:
         state.days_on[0] = state.days_on[0] + 1 if self.enabled else 0
-        state.slots[:] = 0
+        state.positions[:] = 0
 
     def prepare(self, state: Account, view: View) -> Queue:
         items, days_left = self._promised(state, view)
@@ -88,7 +89,7 @@ class ExposureFloor(Placement):
         )
         return Queue(state, items[order], targets, int(pressing))
 
-    def place(self, model: Queue, draft: Draft, source: int, batch: Batch) -> None:
+    def apply(self, model: Queue, draft: Draft, source: int, batch: Batch) -> None:
         view, users = batch.view, batch.requests.users
         owed = model.targets - view.statistics.exposures
         liking = floats(0, 0)
@@ -96,11 +97,11 @@ class ExposureFloor(Placement):
             clicks = view.statistics.user_topic[users, :, 0]
             liking = clicks / (clicks.sum(axis=1, keepdims=True) + view.feature_settings.user_prior)
             liking[np.arange(len(users))[:, None], view.audience.tags[users]] += _FAN
-        slots, barred = self.slots(batch.slate_size), ints(len(owed), fill=-1)
+        positions, barred = self.fixed_positions(batch.slate_size), ints(len(owed), fill=-1)
         _place(
             model,
             owed,
-            slots,
+            positions,
             self.max_share,
             liking,
             view.catalogue.topic,
@@ -137,7 +138,7 @@ class ExposureFloor(Placement):
 def _place(
     queue: Queue,
     owed: Longs,
-    slots: Ints,
+    positions: Ints,
     max_share: float,
     liking: Floats,
     topic: Ints,
@@ -147,7 +148,7 @@ def _place(
     source: int,
 ) -> None:
     """Counts down request by request, so that no size of batch can overshoot."""
-    head, used = 0, queue.account.slots
+    head, used = 0, queue.account.positions
     for row in range(len(hidden)):
         used[1] += draft.items.shape[1]
         while head < len(queue.items) and owed[queue.items[head]] <= 0:
@@ -156,13 +157,13 @@ def _place(
         for item in draft.items[row]:
             if item != EMPTY:
                 barred[item] = row
-        for slot in slots:
-            if draft.random[row] or draft.placed_by[row, slot] or used[0] + 1 > max_share * used[1]:
+        for position in positions:
+            if draft.random[row] or draft.placed_by[row, position] or used[0] + 1 > max_share * used[1]:
                 continue
             item = _next_owed(queue, head, owed, barred, row, liking, topic)
             if item == EMPTY:
                 break
-            insert(draft, row, slot, item, source)
+            insert(draft, row, position, item, source)
             barred[item] = row
             used[0] += 1
         for item in draft.items[row]:

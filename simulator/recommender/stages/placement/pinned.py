@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Bools, Ints, Longs, ints, slots_of
+from simulator.core.arrays import EMPTY, Bools, Ints, Longs, ints, mark, slots_of
 from simulator.core.draws import below, mix
 from simulator.core.jit import kernel
 from simulator.core.registry import component
@@ -10,8 +10,7 @@ from simulator.core.settings import setting
 from simulator.core.tables import PerItem
 from simulator.recommender.serving.draft import Draft, insert
 from simulator.recommender.serving.view import Batch, View
-from simulator.recommender.stages.recall.lists import mark
-from simulator.recommender.stages.roles import Placement, PositionList, Turn
+from simulator.recommender.stages.roles import DraftPlacement, PositionList, Turn
 
 
 class Campaign(NamedTuple):
@@ -21,14 +20,14 @@ class Campaign(NamedTuple):
 
 
 @component("pinned")
-class Pinned(Placement):
-    """Gives fixed slots to a campaign of items that no model chose, as operations or advertisers would.
+class Pinned(DraftPlacement):
+    """Gives fixed positions to a campaign of items that no model chose, as operations or advertisers would.
 
-    The campaign is drawn at random from `where`, and an item that retires is replaced. A slot takes one of
+    The campaign is drawn at random from `where`, and an item that retires is replaced. A position takes one of
     them at random, and is left to the funnel when the user may see none.
     """
 
-    positions: PositionList = setting((1,), "The slots, counted from 1.")
+    positions: PositionList = setting((1,), "The positions, counted from 1.")
     items: int = setting(30, "Items in the campaign.", ge=1, le=1000)
     daily_exposures: int | None = setting(
         None, "Guaranteed delivery: each item is pinned until it has so many that day.", ge=1, le=10**9
@@ -38,7 +37,7 @@ class Pinned(Placement):
     def turn(self) -> Turn:
         return Turn.BEFORE_RERANK if self.before_rerank else Turn.PINS
 
-    def slots(self, slate_size: int) -> Ints:
+    def fixed_positions(self, slate_size: int) -> Ints:
         return np.array(sorted(set(self.positions)), np.int32) - 1
 
     def blank(self, view: View) -> Campaign:
@@ -52,17 +51,17 @@ class Pinned(Placement):
         state.chosen[members] = True
         state.owed[:] = self.daily_exposures or 2**31 - 1
 
-    def place(self, model: Campaign, draft: Draft, source: int, batch: Batch) -> None:
-        members, slots = slots_of(model.chosen), self.slots(batch.slate_size)
+    def apply(self, model: Campaign, draft: Draft, source: int, batch: Batch) -> None:
+        members, positions = slots_of(model.chosen), self.fixed_positions(batch.slate_size)
         barred, open_to = ints(len(model.owed), fill=-1), np.empty_like(members)
-        _pin(members, model.owed, slots, batch.hidden, batch.keys("pin"), barred, open_to, draft, source)
+        _pin(members, model.owed, positions, batch.hidden, batch.keys("pin"), barred, open_to, draft, source)
 
 
 @kernel
 def _pin(
     members: Ints,
     owed: Ints,
-    slots: Ints,
+    positions: Ints,
     hidden: Ints,
     keys: Longs,
     barred: Ints,
@@ -72,19 +71,19 @@ def _pin(
 ) -> None:
     for row in range(len(keys)):
         mark(barred, hidden[row], row)
-        for slot in range(draft.items.shape[1]):
-            if draft.placed_by[row, slot] and draft.items[row, slot] != EMPTY:
-                barred[draft.items[row, slot]] = row
+        for position in range(draft.items.shape[1]):
+            if draft.placed_by[row, position] and draft.items[row, position] != EMPTY:
+                barred[draft.items[row, position]] = row
         choices = 0
-        for slot in slots:
+        for position in positions:
             count = 0
             for item in members:
                 open_to[count] = item
                 count += barred[item] != row and owed[item] > 0
-            if count and not draft.placed_by[row, slot]:
-                item = open_to[below(mix(keys[row], slot), count)]
-                insert(draft, row, slot, item, source)
-                choices = max(choices, count)  # Before any is drawn, each is as likely in every slot.
-                draft.propensities[row, slot] = 1 / choices
+            if count and not draft.placed_by[row, position]:
+                item = open_to[below(mix(keys[row], position), count)]
+                insert(draft, row, position, item, source)
+                choices = max(choices, count)  # Before any is drawn, each is as likely in every position.
+                draft.propensities[row, position] = 1 / choices
                 barred[item] = row
                 owed[item] -= 1

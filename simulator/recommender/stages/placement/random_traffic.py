@@ -11,11 +11,11 @@ from simulator.core.settings import Share, refusal, setting
 from simulator.recommender.serving.draft import Draft, fill_free_slots
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.recall.lists import top_up
-from simulator.recommender.stages.roles import Placement, Turn
+from simulator.recommender.stages.roles import DraftPlacement, Turn
 
 
 @component("random_traffic")
-class RandomTraffic(Placement):
+class RandomTraffic(DraftPlacement):
     """A share of requests bypasses every model, and shows items picked uniformly. Pins stay."""
 
     share: Share = setting(0.05, "Share of requests.")
@@ -36,7 +36,7 @@ class RandomTraffic(Placement):
     def prepare(self, state: None, view: View) -> Ints:
         return self.pool(view)
 
-    def place(self, model: Ints, draft: Draft, source: int, batch: Batch) -> None:
+    def apply(self, model: Ints, draft: Draft, source: int, batch: Batch) -> None:
         keys = batch.keys("random traffic")
         rows = slots_of(uniform_pairs(keys, np.zeros((len(keys), 1), np.int64))[:, 0] < self.share)
         pins = np.where(draft.placed_by[rows] > 0, draft.items[rows], EMPTY)

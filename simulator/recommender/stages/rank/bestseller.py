@@ -3,7 +3,7 @@ import numpy as np
 from simulator.core.arrays import Floats, Ints, floats, ints, slots_of
 from simulator.core.registry import component
 from simulator.core.settings import Share, setting
-from simulator.recommender.features.groups import mask_of, names_in
+from simulator.recommender.features.groups import features_of_kinds, schema_for
 from simulator.recommender.models.linear import Linear
 from simulator.recommender.models.losses import Loss
 from simulator.recommender.models.position import PositionSettings
@@ -29,22 +29,25 @@ class Bestseller(Gradient, Ranker):
     well_exposed: Share = setting(0.3, "Of this most shown share, the half that sells least a view is poor.")
 
     def reads(self) -> tuple[str, ...]:
-        return tuple(name for name in names_in(["item", "shop"]) if name not in _GIVEAWAYS)
+        own = set(schema_for(_GIVEAWAYS).names) - set(
+            _GIVEAWAYS
+        )  # It trains on the rows of those two groups.
+        return tuple(name for name in features_of_kinds("item", "shop") if name in own)
 
     def needs(self) -> set[str]:
         return {"commerce"}
 
-    def predicts_ctr(self) -> bool:
-        return False
+    def predicts(self) -> str:
+        return "score"
 
     def blank(self, view: View) -> Linear:
-        return Linear.blank(mask_of(self.reads()), _NO_POSITION, ids=False)
+        return Linear.blank(self.feature_schema().mask(self.reads()), _NO_POSITION, ids=False)
 
     def train(self, state: Linear, log: Log, view: View) -> None:
         live = view.draws.shuffled("bestsellers", slots_of(view.catalogue.live), view.catalogue.id, view.day)
         if not len(live):
             return
-        sales, looks = view.shop.sales[live, 0], view.statistics.item[live, 1]
+        sales, looks = view.feature_states["shop"].sales[live, 0], view.statistics.item[live, 1]
         best = (sales > 0) & (sales >= np.quantile(sales, 1 - self.top))
         exposed = (looks > 0) & (looks >= np.quantile(looks, 1 - self.well_exposed))
         if not best.any() or not exposed.any():
@@ -52,7 +55,7 @@ class Bestseller(Gradient, Ranker):
         rates = sales / np.maximum(looks, 1e-9)
         taught = best | (exposed & (rates <= np.median(rates[exposed])))
         items, count = live[taught, None], int(taught.sum())
-        features = np.concatenate([view.item_features[items], view.block_rows[0][items]], axis=2)
+        features = np.concatenate([view.item_features[items], view.prepared("shop")[items]], axis=2)
         examples = Examples(
             ints(count), items, features, best[taught, None].astype(np.float32), floats(count) + 1
         )

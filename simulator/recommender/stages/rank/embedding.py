@@ -20,7 +20,7 @@ class EmbeddingRanker(ModelRanker):
         return state.positions if isinstance(state, Embeddings) else state.state.positions
 
     def fit(self, state: Embeddings, examples: list[Examples], loss: Loss, view: View) -> None:
-        fit(state, examples, loss, view, len(FEATURES))
+        fit(state, examples, loss, view, FEATURES)
 
     def prepare(self, state: Embeddings, view: View) -> Sides:
         return sides(state, view, item_features=False)

@@ -3,7 +3,6 @@ import numpy as np
 from simulator.core.arrays import Floats, Ints
 from simulator.core.registry import component
 from simulator.core.settings import setting
-from simulator.recommender.features.groups import NAMES, mask_of
 from simulator.recommender.models.linear import CODES, NO_CODES, Linear
 from simulator.recommender.models.losses import Loss
 from simulator.recommender.models.ranking import ChoosesFeatures, ModelRanker
@@ -27,13 +26,12 @@ class LogisticRegression(ChoosesFeatures, ModelRanker):
         return super().shape(), self.ids, self.crosses
 
     def blank(self, view: View) -> Linear:
-        return Linear.blank(mask_of(self.reads()), self.position, self.ids, self.crosses)
+        return Linear.blank(self.feature_schema().mask(self.reads()), self.position, self.ids, self.crosses)
 
     def fit(self, state: Linear, examples: list[Examples], loss: Loss, view: View) -> None:
         state.fade()
         for batch in examples:
-            if batch.features.shape[2] >= len(state.mask):
-                state.fit(batch, loss, self._codes(batch.users, batch.items, batch.features, view))
+            state.fit(batch, loss, self._codes(batch.users, batch.items, batch.features, view))
 
     def log_odds(self, model: Linear, items: Ints, features: Floats, batch: Batch) -> Floats:
         users = batch.requests.users
@@ -45,7 +43,9 @@ class LogisticRegression(ChoosesFeatures, ModelRanker):
             return NO_CODES
 
         def bucket(name: str) -> Ints:
-            return np.floor(features[..., NAMES.index(name)] * _BUCKETS_A_UNIT).astype(np.int32)
+            return np.floor(features[..., self.feature_schema().column(name)] * _BUCKETS_A_UNIT).astype(
+                np.int32
+            )
 
         topics = view.catalogue.topic[items]
         values = [topics, *(map(bucket, _BUCKETED) if "item" in self.features else ())]

@@ -6,11 +6,10 @@ from simulator.core.arrays import EMPTY, Floats, Ints, floats
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.registry import component
+from simulator.kernels.adagrad import SUM_KEPT, step_lanes
 from simulator.kernels.lanes import LANES, Lanes, if_at_least, load, maximum, splat, store, total
-from simulator.recommender.features.groups import mask_of
 from simulator.recommender.models.linear import Linear, linear_odds, step_linear
 from simulator.recommender.models.losses import Loss, find_slopes
-from simulator.recommender.models.optimiser import SUM_KEPT, step_lanes
 from simulator.recommender.models.position import PositionWeights
 from simulator.recommender.models.ranking import ChoosesFeatures, ModelRanker
 from simulator.recommender.serving.view import Batch, View
@@ -30,7 +29,7 @@ class Neural(ChoosesFeatures, ModelRanker):
     """A small wide-and-deep network: a regression with ids, plus one hidden layer of 16 rectified units."""
 
     def blank(self, view: View) -> Network:
-        mask = mask_of(self.reads())
+        mask = self.feature_schema().mask(self.reads())
         scales = np.append(mask / np.sqrt(mask.sum()), [0, 0.1])
         deep = floats(2, len(scales) * LANES)
         deep[0] = (view.draws.normals("network", np.arange(len(scales)), LANES) * scales[:, None]).ravel()
@@ -43,8 +42,7 @@ class Neural(ChoosesFeatures, ModelRanker):
         state.wide.fade()
         state.deep[1] *= SUM_KEPT
         for batch in examples:
-            if batch.features.shape[2] >= len(state.wide.mask):
-                _fit(state, batch, loss, floats(2, MAX_SLATE), floats(MAX_SLATE, LANES))
+            _fit(state, batch, loss, floats(2, MAX_SLATE), floats(MAX_SLATE, LANES))
 
     def log_odds(self, model: Network, items: Ints, features: Floats, batch: Batch) -> Floats:
         odds = model.wide.log_odds(batch.requests.users, items, features)

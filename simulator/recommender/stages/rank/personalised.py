@@ -64,16 +64,23 @@ class Personalised(Learning, Ranker):
     def reset_slots(self, state: TwoSteps, users: Ints, items: Ints, view: View) -> None:
         self.base.reset_slots(state.base, users, items, view)
 
+    def begin_day(self, state: TwoSteps, view: View) -> None:
+        self.base.begin_day(state.base, view)
+
     def prepare(self, state: TwoSteps, view: View) -> TwoSteps:
         return state._replace(base=self.base.prepare(state.base, view))
 
     def score(self, model: TwoSteps, items: Ints, features: Floats, batch: Batch) -> Floats:
         """The rest follow in their first order, stepping down to 0 from the least of the top."""
-        first = Candidates(items, self.base.score(model.base, items, features, batch))
+        first = Candidates(
+            items, self.base.predict(model.base, items, self._for(self.base, features), batch).first
+        )
         ordered, columns = best_first(first, batch.ties)
         rows, width = np.arange(len(items))[:, None], items.shape[1]
         top = np.ascontiguousarray(ordered.items[:, : self.top])
-        own = _PERSONAL.score(model.personal, top, features[rows, columns[:, : self.top]], batch)
+        own = _PERSONAL.score(
+            model.personal, top, self._for(_PERSONAL, features[rows, columns[:, : self.top]]), batch
+        )
         least = own.min(axis=1, where=top != EMPTY, initial=1, keepdims=True)
         rest = least * (width - np.arange(top.shape[1], width)) / max(width - self.top + 1, 1)
         scores = np.empty(items.shape, np.float32)
@@ -84,4 +91,7 @@ class Personalised(Learning, Ranker):
     def chances(
         self, model: TwoSteps, items: Ints, features: Floats, batch: Batch, positions: Ints
     ) -> Floats:
-        return _PERSONAL.chances(model.personal, items, features, batch, positions)
+        return _PERSONAL.chances(model.personal, items, self._for(_PERSONAL, features), batch, positions)
+
+    def _for(self, step: Ranker, features: Floats) -> Floats:
+        return self.feature_schema().select(features, step.feature_schema())

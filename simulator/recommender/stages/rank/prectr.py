@@ -10,11 +10,10 @@ from simulator.core.batches import LEVELS, MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.registry import component
 from simulator.core.settings import Share, setting
-from simulator.kernels.lanes import LANES
-from simulator.recommender.features.groups import GROUPS, NAMES, mask_of, names_in
+from simulator.kernels.adagrad import SUM_KEPT, step
+from simulator.recommender.features.groups import features_of_kinds
 from simulator.recommender.models.linear import Linear, linear_odds, step_linear
 from simulator.recommender.models.losses import Loss, add_listwise, find_slopes
-from simulator.recommender.models.optimiser import SUM_KEPT, step, step_lanes
 from simulator.recommender.models.position import PositionWeights
 from simulator.recommender.models.ranking import ChoosesFeatures, ModelRanker
 from simulator.recommender.models.relevance import (
@@ -23,12 +22,12 @@ from simulator.recommender.models.relevance import (
     blank_relevance,
     learn_ratings,
     level_chances,
-    search_features,
+    step_level,
 )
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.training.log import Examples, Log
 
-_MINDS = NAMES.index("minds_relevance")
+_HAS_QUERY, _MINDS = SEARCH.column("has_query"), SEARCH.column("minds_relevance")
 _NO_QUERY, _BY_RELEVANCE, _BY_BOTH = LEVELS, LEVELS + 1, LEVELS + 2
 _HEAD_STEP = 0.4
 _SUREST = 0.99
@@ -48,6 +47,8 @@ class _Parts(NamedTuple):
     listwise: float
     click_share: float
     relevance_step: float
+    search: int
+    """The column at which the search features start."""
 
 
 class _Working(NamedTuple):
@@ -94,7 +95,7 @@ class Prectr(ChoosesFeatures, ModelRanker):
     personal: bool = setting(True, "Off fixes τ at 1.")
 
     def reads(self) -> tuple[str, ...]:
-        return *super().reads(), *GROUPS["search"]
+        return *super().reads(), *SEARCH.names
 
     def needs(self) -> set[str]:
         return {"search"}
@@ -103,7 +104,7 @@ class Prectr(ChoosesFeatures, ModelRanker):
         heads = floats(LEVELS + 3, 2)
         heads[:LEVELS, 0] = np.linspace(-3.5, -2, LEVELS)  # Equal heads would give relevance no gradient.
         heads[_NO_QUERY, 0] = -3
-        base = Linear.blank(mask_of(names_in(self.features)), self.position)
+        base = Linear.blank(self.feature_schema().mask(features_of_kinds(*self.features)), self.position)
         base.positions.weights[-1, 0] = 0
         return Fusion(base, blank_relevance(), heads, ints(1))
 
@@ -120,8 +121,7 @@ class Prectr(ChoosesFeatures, ModelRanker):
         state.base.fade()
         state.heads[:, 1] *= SUM_KEPT
         for batch in examples:
-            if batch.features.shape[2] > SEARCH:
-                _fit(state, self._parts(state), batch, loss, _working(MAX_SLATE))
+            _fit(state, self._parts(state), batch, loss, _working(MAX_SLATE))
 
     def log_odds(self, model: Fusion, items: Ints, features: Floats, batch: Batch) -> Floats:
         odds = np.full(items.shape, -np.inf, np.float32)
@@ -133,7 +133,14 @@ class Prectr(ChoosesFeatures, ModelRanker):
     def _parts(self, state: Fusion) -> _Parts:
         share = self.relevance_step if self.pretraining else 1.0
         end_to_end = float(share * (state.trainings[0] > self.pretraining))
-        return _Parts(self.fusion, self.personal, self.listwise, self.click_share, end_to_end)
+        return _Parts(
+            self.fusion,
+            self.personal,
+            self.listwise,
+            self.click_share,
+            end_to_end,
+            self.feature_schema().span("search").start,
+        )
 
 
 @helper
@@ -149,17 +156,14 @@ def _forward(
     for column in range(len(items)):
         if items[column] == EMPTY:
             continue
-        searched = features[row, column, SEARCH] > 0
+        search = features[row, column, parts.search :]
+        searched = search[_HAS_QUERY] > 0
         base, mixed = linear_odds(model.base, user, items[column], features, row, column), 0.0
-        relevance = level_chances(
-            model.relevance, search_features(features, row, column), work.levels[column]
-        )
+        relevance = level_chances(model.relevance, search, work.levels[column])
         for level in range(LEVELS):
             work.clicks[column, level] = sigmoid(base + heads[_head(parts, searched, level), 0])
             mixed += work.clicks[column, level] * work.levels[column, level]
-        incentive = (heads[_BY_RELEVANCE, 0] + heads[_BY_BOTH, 0] * features[row, column, _MINDS]) * (
-            relevance - 0.5
-        )
+        incentive = (heads[_BY_RELEVANCE, 0] + heads[_BY_BOTH, 0] * search[_MINDS]) * (relevance - 0.5)
         tau = 2 * sigmoid(incentive) if parts.personal else 1.0
         score = min(max(tau * mixed, 1e-12), _SUREST)
         work.relevance[column], work.mixed[column], work.tau[column] = relevance, max(mixed, 1e-12), tau
@@ -187,7 +191,7 @@ def _fit(model: Fusion, parts: _Parts, examples: Examples, loss: Loss, work: _Wo
         find_slopes(loss, model.base.positions, examples, row, work.odds, slopes)
         for column in range(len(items)):
             slopes[column] *= 1 + math.exp(work.odds[column])  # Now for the log of the score.
-        if features[row, 0, SEARCH] > 0:
+        if features[row, 0, parts.search + _HAS_QUERY] > 0:
             _aim(parts, items, examples.labels[row], work)
             add_listwise(items, work.log_scores, work.targets, parts.listwise, slopes)
         for column in range(len(items)):
@@ -221,7 +225,8 @@ def _backward(
     work: _Working,
 ) -> float:
     """Steps on the heads, τ and relevance, from the gradient for the log score. Returns that for the base."""
-    heads, searched, minds = model.heads, features[row, column, SEARCH] > 0, features[row, column, _MINDS]
+    heads, search = model.heads, features[row, column, parts.search :]
+    searched, minds = search[_HAS_QUERY] > 0, search[_MINDS]
     relevance, mixed, base_slope = work.relevance[column], work.mixed[column], 0.0
     incentive_slope = slope * (1 - work.tau[column] / 2) * parts.personal
     relevance_slope = incentive_slope * (heads[_BY_RELEVANCE, 0] + heads[_BY_BOTH, 0] * minds)
@@ -236,8 +241,5 @@ def _backward(
             own = chance * (
                 slope * (click / mixed - 1) + relevance_slope * (level / (LEVELS - 1) - relevance)
             )
-            inputs = search_features(features, row, column)
-            step_lanes(
-                model.relevance, level * LANES, inputs * own, rate * RELEVANCE_STEP * parts.relevance_step
-            )
+            step_level(model.relevance, level, search, own, rate * RELEVANCE_STEP * parts.relevance_step)
     return base_slope

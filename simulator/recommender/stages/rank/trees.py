@@ -9,7 +9,6 @@ from simulator.core.arrays import EMPTY, Floats, Ints
 from simulator.core.batches import MAX_SLATE
 from simulator.core.registry import component
 from simulator.core.settings import refusal, setting
-from simulator.recommender.features.groups import NAMES, mask_of, width_of
 from simulator.recommender.models.forest import Forest, grow
 from simulator.recommender.models.linear import Linear
 from simulator.recommender.models.losses import Loss
@@ -68,11 +67,12 @@ class BoostedTrees(ChoosesFeatures, Learning, Ranker):
         return self.serve_at
 
     def blank(self, view: View) -> Boosted:
-        return Boosted(Grove(), Linear.blank(mask_of(self.reads()), _POSITIONS, ids=False, codes=True))
+        return Boosted(
+            Grove(), Linear.blank(self.feature_schema().mask(self.reads()), _POSITIONS, ids=False, codes=True)
+        )
 
     def train(self, state: Boosted, log: Log, view: View) -> None:
-        grove, width = state.grove, width_of(self.reads())
-        fresh = [part for part in examples_of(log, "clicks", view) if part.features.shape[2] >= width]
+        grove, fresh = state.grove, examples_of(log, "clicks", view, self.feature_schema())
         grove.window += fresh
         while sum(len(part.users) for part in grove.window[1:]) >= self.window:
             del grove.window[0]
@@ -109,7 +109,7 @@ class BoostedTrees(ChoosesFeatures, Learning, Ranker):
         return [window]
 
     def _rows(self, features: Floats, positions: Ints) -> Floats:
-        columns = [NAMES.index(name) for name in self.reads()]
+        columns = [self.feature_schema().column(name) for name in self.reads()]
         rows = features.reshape(-1, features.shape[-1]).take([*columns, 0], axis=1)
         rows[:, -1] = positions.ravel()
         return rows

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Bools, Floats, Ints, Longs, filled, floats, ints, unsigned
-from simulator.core.batches import Candidates
+from simulator.core.batches import Candidates, Ties
 from simulator.core.jit import kernel
 from simulator.kernels.recent_clicks import MEMORY, RecentClicks, latest_clicks
-from simulator.kernels.topk import Selection, Ties, room, select_top, selection
+from simulator.kernels.topk import Selection, room, select_top, selection
 
 _SHRINK = 5.0
 """Added to the denominator, so that one shared user does not make two rare items twins."""

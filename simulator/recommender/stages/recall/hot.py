@@ -1,7 +1,10 @@
+"""Channels that find the items with the best record."""
+
 from simulator.core.arrays import Bools, Ints
 from simulator.core.batches import Candidates
 from simulator.core.registry import component
 from simulator.core.settings import setting
+from simulator.recommender.features.groups import BASIC
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.recall.lists import top_of
 from simulator.recommender.stages.roles import Channel
@@ -12,7 +15,9 @@ class Hot(Channel):
     """Finds the items with the best smoothed CTR, the same for everyone."""
 
     def recall(self, model: Ints, batch: Batch) -> Candidates:
-        scores = batch.with_bonus(model[None], batch.view.item_features[model, 0][None])
+        scores = batch.with_bonus(
+            model[None], batch.view.item_features[model, BASIC.column("item_lift")][None]
+        )
         return top_of(model, scores[0], self.quota, batch)
 
 

@@ -3,17 +3,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats, ints, single, unsigned
-from simulator.core.batches import Candidates
+from simulator.core.batches import Candidates, Ties
 from simulator.core.jit import kernel
 from simulator.core.registry import component
 from simulator.core.settings import setting
 from simulator.core.tables import ItemsPerItem, PerItem
-from simulator.kernels.bonus import NO_BONUS
 from simulator.kernels.prefetch import prefetch_row
 from simulator.kernels.recent_clicks import MEMORY, RecentClicks, fetch_clicks, list_clicks
 from simulator.kernels.search import nearest
 from simulator.kernels.search_index import build_index
-from simulator.kernels.topk import Selection, Ties, room, select_top, selection
+from simulator.kernels.topk import Selection, room, select_top, selection
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.recall.co_clicks import co_clicked
 from simulator.recommender.stages.recall.lists import top_up
@@ -64,11 +63,11 @@ class ItemToItem(Learning, Channel):
             ] = True
         state.fresh_for[:] -= 1
         due = np.flatnonzero(clicked & (state.fresh_for <= 0)).astype(np.int32)
-        content, ids = view.aligned_catalogue.content, view.catalogue.id
+        content, ids = view.padded_catalogue.content, view.catalogue.id
         ties = Ties(view.draws.keys("neighbour ties", ids[due], view.day), ids)
         if self.by == "content":
-            index, itself = build_index(self.pool(view), view.aligned_catalogue.content), due.reshape(-1, 1)
-            found = nearest(index, content[due], itself, self.neighbours, ties, NO_BONUS, ints(len(due)))
+            index, itself = build_index(self.pool(view), view.padded_catalogue.content), due.reshape(-1, 1)
+            found = nearest(index, content[due], itself, self.neighbours, ties)
         else:
             recent, allowed = view.statistics.recent, self.where.items(view.catalogue, view.day)
             found = co_clicked(recent, view.catalogue.birth_day, allowed, due, self.neighbours, ties)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from simulator.core.arrays import Floats, Ints, Longs, filled, ints, unsigned
-from simulator.core.batches import Candidates
+from simulator.core.arrays import Floats, Ints, Longs, filled, ints, mark, unsigned
+from simulator.core.batches import Candidates, Ties
 from simulator.core.draws import below, mix, unit
-from simulator.core.jit import helper, kernel
-from simulator.kernels.topk import Ties, best_first, keep_best
+from simulator.core.jit import kernel
+from simulator.kernels.topk import best_first, keep_best
 from simulator.recommender.serving.view import Batch
 
 
@@ -23,12 +23,6 @@ def top_up(found: Candidates, pool: Ints, hidden: Ints, keys: Longs, slots: int)
     """Fills short rows with uniform picks from the pool, which score below 0 in a random order."""
     _top_up(pool, hidden, keys, ints(slots, fill=-1), np.empty_like(pool), found)
     return found
-
-
-@helper
-def mark(marks: Ints, items: Ints, row: int) -> None:
-    for column in range(filled(items)):
-        marks[unsigned(items[column])] = row
 
 
 @kernel

@@ -4,6 +4,7 @@ from simulator.core.registry import component
 from simulator.kernels.bonus import NO_BONUS
 from simulator.kernels.search import Scanner
 from simulator.kernels.search_index import build_index
+from simulator.kernels.vectors import padded_vectors
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.roles import Channel
 
@@ -20,8 +21,10 @@ class QueryMatch(Channel):
         return super().serves(batch) & (queries.any(axis=1) if len(queries) else False)
 
     def prepare(self, state: None, view: View) -> Scanner:
-        return Scanner(build_index(self.pool(view), view.aligned_catalogue.content))
+        return Scanner(build_index(self.pool(view), view.padded_catalogue.content))
 
     def recall(self, model: Scanner, batch: Batch) -> Candidates:
-        queries = batch.requests.queries
-        return model.serve(queries, floats(len(queries)), self.quota, batch, NO_BONUS)
+        queries = padded_vectors(batch.requests.queries)
+        return model.serve(
+            batch.requests, queries, floats(len(queries)), batch.hidden, self.quota, batch.ties, NO_BONUS
+        )

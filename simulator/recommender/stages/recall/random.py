@@ -1,3 +1,5 @@
+"""Channels that draw items at random."""
+
 from simulator.core.arrays import Ints
 from simulator.core.batches import Candidates
 from simulator.core.registry import component

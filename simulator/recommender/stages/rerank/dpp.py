@@ -3,20 +3,26 @@
 import math
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from simulator.core.arrays import EMPTY, Floats, Ints, aligned, ints
 from simulator.core.batches import Candidates
 from simulator.core.jit import helper, kernel
 from simulator.core.public import Catalogue
 from simulator.core.registry import component
 from simulator.core.settings import Share, setting
-from simulator.kernels.lanes import LANES, if_at_least, load, log, maximum, splat, store
+from simulator.kernels.vectors import (
+    add_logs,
+    add_scaled,
+    argmax,
+    fill,
+    head,
+    scale,
+    subtract_squares,
+    weighted_sum,
+)
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.rerank.similarity import (
     Shortlist,
     Spreading,
-    best_gain,
     compare_with,
     gather,
     nearby,
@@ -32,6 +38,7 @@ class _Cholesky(NamedTuple):
     residuals: Floats
     """d²: the factor by which each candidate would multiply det S."""
     factors: Floats
+    """A row for each item conditioned on."""
 
 
 @component("dpp")
@@ -47,21 +54,11 @@ class Dpp(Spreading):
         "exp", "`raw` puts the score itself for exp(αr), and has no θ."
     )
 
-    def rerank(self, ranked: Candidates, pinned: Ints, batch: Batch) -> Ints:
-        shortlist = self.shortlist(ranked.items.shape[1], batch.slate_size)
-        width, raw = len(shortlist.items), self.relevance == "raw"
-        cholesky = _Cholesky(aligned(width), aligned(batch.slate_size, width))
-        picks = ints(*pinned.shape, fill=EMPTY)
-        _greedy(
-            ranked,
-            pinned,
-            batch.view.aligned_catalogue,
-            0.0 if raw else self.theta,
-            raw,
-            shortlist,
-            cholesky,
-            picks,
-        )
+    def rerank(self, model: None, ranked: Candidates, pinned: Ints, batch: Batch) -> Ints:
+        shortlist, raw = self.shortlist(ranked.items.shape[1], batch), self.relevance == "raw"
+        cholesky = _Cholesky(aligned(len(shortlist.items)), aligned(batch.slate_size, len(shortlist.items)))
+        picks, theta = ints(*pinned.shape, fill=EMPTY), 0.0 if raw else self.theta
+        _greedy(ranked, pinned, batch.view.padded_catalogue, theta, raw, shortlist, cholesky, picks)
         return picks
 
 
@@ -83,57 +80,53 @@ def _greedy(
             shortlist.relevance[column] = 2 * math.log(max(ranked.scores[row, column], 1e-30))
         picked = depth = 0
         window = (0, 0)
-        for slot in range(picks.shape[1]):
-            if pinned[row, slot] != EMPTY or picked == count:
+        for position in range(picks.shape[1]):
+            if pinned[row, position] != EMPTY or picked == count:
                 continue
-            if nearby(shortlist, slot) != window:
+            if nearby(shortlist, position) != window:
                 # Factorising a short window anew is cheap, and simpler than taking an item out.
-                window, depth = nearby(shortlist, slot), _restart(cholesky, columns)
-                for column in shortlist.slots[window[0] : window[1]]:
+                window, depth = nearby(shortlist, position), _restart(cholesky)
+                for column in shortlist.placed[window[0] : window[1]]:
                     depth = _condition(shortlist, catalogue, cholesky, columns, column, depth)
             column = _best(shortlist, cholesky, count, theta if depth else 1.0)
             if column == EMPTY:
-                depth = _restart(cholesky, columns)
-                column = best_gain(shortlist.relevance, count)
-            picks[row, picked] = take(shortlist, slot, column)
+                depth, column = _restart(cholesky), _best(shortlist, cholesky, count, 1.0)
+            picks[row, picked] = take(shortlist, position, column)
             picked += 1
-            if slot + 1 < picks.shape[1]:
+            if position + 1 < picks.shape[1]:
                 depth = _condition(shortlist, catalogue, cholesky, columns, column, depth)
 
 
 @helper
-def _restart(cholesky: _Cholesky, columns: int) -> int:
-    for start in range(0, columns, LANES):
-        store(cholesky.residuals, start, 1.0)
+def _restart(cholesky: _Cholesky) -> int:
+    fill(cholesky.residuals, 1.0)
     return 0
 
 
 @helper
 def _best(shortlist: Shortlist, cholesky: _Cholesky, count: int, theta: float) -> int:
-    """Gains are (1 − θ) times the gain in log det L, so nothing overflows as θ nears 1."""
-    for start in range(0, count, LANES):
-        residuals, gains = load(cholesky.residuals, start), load(shortlist.relevance, start)
-        if theta < 1:
-            gains += log(maximum(residuals, SPANNED)) * (1 - theta)
-            gains = if_at_least(residuals, SPANNED, gains, -np.inf)
-        store(shortlist.gains, start, gains)
-    return best_gain(shortlist.gains, count)
+    """argmax θr + (1 − θ) log d². That is (1 − θ) times the gain in log det L, so nothing overflows near θ = 1."""
+    weighted_relevance, gains = head(shortlist.relevance, count), head(shortlist.gains, count)
+    if theta == 1:
+        return argmax(weighted_relevance)
+    add_logs(gains, weighted_relevance, cholesky.residuals, 1 - theta, SPANNED)
+    return argmax(gains)
 
 
 @helper
 def _condition(
-    shortlist: Shortlist, catalogue: Catalogue, cholesky: _Cholesky, columns: int, placed: int, depth: int
+    shortlist: Shortlist, catalogue: Catalogue, cholesky: _Cholesky, columns: int, j: int, depth: int
 ) -> int:
-    """One step of the incremental Cholesky factorisation. Returns its new depth."""
-    if placed == EMPTY or cholesky.residuals[placed] < SPANNED:
+    """One step of the incremental Cholesky factorisation, for the item in column j. Returns its new depth.
+
+    e = (S[j] − Σ c × c[j]) / d[j], over the earlier factors c. Then d² −= e².
+    """
+    if j == EMPTY or cholesky.residuals[j] < SPANNED:
         return depth
-    compare_with(shortlist, catalogue, columns, placed)
-    scale = 1 / math.sqrt(cholesky.residuals[placed])
-    for start in range(0, columns, LANES):
-        explained = splat(0.0)
-        for step in range(depth):
-            explained += load(cholesky.factors, (step, start)) * cholesky.factors[step, placed]
-        factor = (load(shortlist.similarity, start) - explained) * scale
-        store(cholesky.factors, (depth, start), factor)
-        store(cholesky.residuals, start, load(cholesky.residuals, start) - factor * factor)
+    earlier, e = cholesky.factors[:depth], head(cholesky.factors[depth], columns)
+    compare_with(shortlist.similarity, shortlist, catalogue, columns, j)
+    weighted_sum(cholesky.factors[depth], columns, earlier, earlier[:, j])
+    add_scaled(e, shortlist.similarity, e, -1.0)
+    scale(e, e, 1 / math.sqrt(cholesky.residuals[j]))
+    subtract_squares(head(cholesky.residuals, columns), e)
     return depth + 1

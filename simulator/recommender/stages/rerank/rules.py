@@ -21,7 +21,7 @@ class _Rules(NamedTuple):
 
 @component("rules")
 class Rules(Reranker):
-    """Each slot takes the best-ranked item that breaks no rule.
+    """Each position takes the best-ranked item that breaks no rule.
 
     When every item left breaks one, the tag rule gives way first, then the author rule, then the topic cap.
     """
@@ -31,7 +31,7 @@ class Rules(Reranker):
         ("author",), "Neighbours may not share these, across the join between two pages too."
     )
 
-    def rerank(self, ranked: Candidates, pinned: Ints, batch: Batch) -> Ints:
+    def rerank(self, model: None, ranked: Candidates, pinned: Ints, batch: Batch) -> Ints:
         view, picks = batch.view, ints(*pinned.shape, fill=EMPTY)
         rules = _Rules(
             self.max_per_topic or batch.slate_size,
@@ -69,11 +69,11 @@ def _greedy(
                 per_topic[catalogue.topic[item]] += 1
         for item in earlier[row]:
             above = above if item == EMPTY else item
-        for slot in range(size):
-            if pinned[row, slot] != EMPTY:
-                above = pinned[row, slot]
+        for position in range(size):
+            if pinned[row, position] != EMPTY:
+                above = pinned[row, position]
             elif picked < count:
-                below = pinned[row, slot + 1] if slot + 1 < size else EMPTY
+                below = pinned[row, position + 1] if position + 1 < size else EMPTY
                 column = _least_offending(waiting[row, :count], above, below, catalogue, rules, per_topic)
                 above = picks[row, picked] = waiting[row, column]
                 waiting[row, column] = EMPTY

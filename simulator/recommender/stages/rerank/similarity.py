@@ -5,27 +5,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, aligned, filled, ints, unsigned
+from simulator.core.arrays import EMPTY, Floats, Ints, aligned, count_bits, filled, ints, single, unsigned
 from simulator.core.jit import helper
-from simulator.core.public import DIMENSIONS, Catalogue
+from simulator.core.public import Catalogue
 from simulator.core.settings import setting
-from simulator.kernels.columns import transpose
-from simulator.kernels.lanes import (
-    LANES,
-    at_least,
-    count_bits,
-    largest,
-    load,
-    lowest_bit,
-    maximum,
-    padded,
-    splat,
-    store,
-)
+from simulator.kernels.vectors import gather_columns, head, padded_width, weighted_sum, wide_row
+from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.roles import Reranker
-
-_RUN = 4 * LANES
-"""Columns that are compared side by side, so that no sum waits for its last term."""
 
 
 class Shortlist(NamedTuple):
@@ -34,8 +20,8 @@ class Shortlist(NamedTuple):
     items: Ints
     vectors: Floats
     """By dimension and column."""
-    slots: Ints
-    """The column that each slot holds, or EMPTY."""
+    placed: Ints
+    """The column that each position holds, or EMPTY."""
     relevance: Floats
     """-inf for a column that cannot be picked."""
     similarity: Floats
@@ -49,12 +35,16 @@ class Spreading(Reranker):
         "cosine", "S: (1 + cosine of the content vectors) / 2, or the Jaccard index of the tags."
     )
     window: int | None = setting(
-        None, "Only items within so many slots in a row repel each other. Default: the slate.", ge=2, le=100
+        None,
+        "Only items within so many positions in a row repel each other. Default: the slate.",
+        ge=2,
+        le=100,
     )
 
-    def shortlist(self, candidates: int, size: int) -> Shortlist:
-        width = padded(candidates + size, _RUN)
-        rows = aligned(DIMENSIONS + 3, width)
+    def shortlist(self, candidates: int, batch: Batch) -> Shortlist:
+        size = batch.slate_size
+        width = wide_row(candidates + size)
+        rows = aligned(padded_width(batch.view.dimensions) + 3, width)
         rows.fill(0)
         return Shortlist(
             ints(width),
@@ -74,13 +64,13 @@ def gather(shortlist: Shortlist, catalogue: Catalogue, ranked: Ints, pinned: Int
     count = columns = filled(ranked)
     for column in range(count):
         shortlist.items[column] = ranked[column]
-    for slot in range(len(pinned)):
-        shortlist.slots[slot] = EMPTY
-        if pinned[slot] != EMPTY:
-            shortlist.slots[slot], shortlist.items[columns] = columns, pinned[slot]
+    for position in range(len(pinned)):
+        shortlist.placed[position] = EMPTY
+        if pinned[position] != EMPTY:
+            shortlist.placed[position], shortlist.items[columns] = columns, pinned[position]
             columns += 1
-    for start in range(0, 0 if shortlist.by_tags else columns, LANES):
-        transpose(catalogue.content, shortlist.items[:columns], start, shortlist.vectors, start)
+    if not shortlist.by_tags:
+        gather_columns(shortlist.vectors, catalogue.content, shortlist.items[:columns])
     return count, columns
 
 
@@ -98,50 +88,27 @@ def standardise(scores: Floats, count: int, weight: float, relevance: Floats) ->
 
 
 @helper
-def compare_with(shortlist: Shortlist, catalogue: Catalogue, columns: int, other: int) -> None:
-    """Fills `similarity` with a row of S."""
+def compare_with(out: Floats, shortlist: Shortlist, catalogue: Catalogue, columns: int, other: int) -> None:
+    """Fills `out` with a row of S."""
     if shortlist.by_tags:
         theirs = catalogue.tags[shortlist.items[other]]
         for column in range(columns):
             own = catalogue.tags[unsigned(shortlist.items[column])]
-            shortlist.similarity[column] = count_bits(own & theirs) / count_bits(own | theirs)
+            out[column] = count_bits(own & theirs) / count_bits(own | theirs)
         return
-    for start in range(0, columns, _RUN):
-        a, b, c, d = splat(0.0), splat(0.0), splat(0.0), splat(0.0)
-        for axis in range(DIMENSIONS):
-            along = shortlist.vectors[axis, unsigned(other)]
-            a += load(shortlist.vectors, (axis, start)) * along
-            b += load(shortlist.vectors, (axis, start + LANES)) * along
-            c += load(shortlist.vectors, (axis, start + 2 * LANES)) * along
-            d += load(shortlist.vectors, (axis, start + 3 * LANES)) * along
-        store(shortlist.similarity, start, 0.5 + 0.5 * a)
-        store(shortlist.similarity, start + LANES, 0.5 + 0.5 * b)
-        store(shortlist.similarity, start + 2 * LANES, 0.5 + 0.5 * c)
-        store(shortlist.similarity, start + 3 * LANES, 0.5 + 0.5 * d)
+    weighted_sum(out, columns, shortlist.vectors, catalogue.content[shortlist.items[other]])
+    for column in range(len(head(out, columns))):
+        out[column] = single(0.5) + single(0.5) * out[column]
 
 
 @helper
-def best_gain(gains: Floats, count: int) -> int:
-    """The first column with the highest gain, or EMPTY if all are -inf."""
-    peak = splat(-np.inf)
-    for start in range(0, count, LANES):
-        peak = maximum(peak, load(gains, start))
-    most = largest(peak)
-    for start in range(0, count if most > -np.inf else 0, LANES):
-        bits = at_least(load(gains, start), most)
-        if bits:
-            return start + lowest_bit(bits)
-    return EMPTY
+def nearby(shortlist: Shortlist, position: int) -> tuple[int, int]:
+    """The positions that share a window with this one."""
+    return max(position + 1 - shortlist.window, 0), min(position + shortlist.window, len(shortlist.placed))
 
 
 @helper
-def nearby(shortlist: Shortlist, slot: int) -> tuple[int, int]:
-    """The slots that share a window with this one."""
-    return max(slot + 1 - shortlist.window, 0), min(slot + shortlist.window, len(shortlist.slots))
-
-
-@helper
-def take(shortlist: Shortlist, slot: int, column: int) -> int:
-    shortlist.slots[slot], shortlist.relevance[column] = column, -np.inf
+def take(shortlist: Shortlist, position: int, column: int) -> int:
+    shortlist.placed[position], shortlist.relevance[column] = column, -np.inf
     item: int = shortlist.items[column]
     return item

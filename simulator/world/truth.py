@@ -1,0 +1,62 @@
+"""How users took a batch of slates: as it is being worked out, and as only metrics may know it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from simulator.core.arrays import EMPTY, Bools, Doubles, Ints
+from simulator.core.batches import Requests
+from simulator.core.signals import SIGNALS
+
+Outcome = TypeVar("Outcome")
+Luck = Callable[[str], Doubles]
+"""For a purpose, a uniform draw for each impression, keyed by user, item, tick and page."""
+
+
+class Values(NamedTuple):
+    """Expected clicks of five slates, for each request."""
+
+    live: Doubles
+    recalled: Doubles
+    preranked: Doubles
+    ranked: Doubles
+    shown: Doubles
+
+
+@dataclass
+class Truth:
+    """Arrays have the shape of the slates. The recommender never gets this."""
+
+    values: Values
+    """NaN where the oracle did not run."""
+    attraction: Doubles
+    signals: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """All that the impressions lead to, the late signals included."""
+    outcomes: list[Any] = field(default_factory=list)
+    """What else mechanisms made of them, each under a type of its own."""
+    click_chances: Doubles | None = None
+    click_chances_on_top: Doubles | None = None
+    """What each item would have had in the first position. These two are worked out only on request."""
+
+    def of(self, kind: type[Outcome]) -> Outcome | None:
+        return next((outcome for outcome in self.outcomes if type(outcome) is kind), None)
+
+
+class Response(NamedTuple):
+    """What a mechanism is given, and adds to."""
+
+    requests: Requests
+    slates: Ints
+    luck: Luck
+    truth: Truth
+
+    @property
+    def clicks(self) -> Bools:
+        return self.truth.signals["click"]
+
+    def send(self, signal: str, values: ArrayLike) -> None:
+        """A late signal reaches the recommender after its delay."""
+        self.truth.signals[signal] = np.asarray(values, SIGNALS[signal].dtype) * (self.slates != EMPTY)

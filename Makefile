@@ -2,13 +2,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench studies gallery reference validation
+.PHONY: run test test-lowest lint bench studies gallery reference validation
 
 run: .venv/.run
 	$(BIN)/python run_sim.py scenarios/deploy_order.yaml $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+# The oldest versions that pyproject.toml allows. Not all of them have wheels for a later Python than 3.11.
+LOWEST ?= .venv-lowest
+test-lowest: $(LOWEST)/.ready
+	$(LOWEST)/bin/python -m pytest -q $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -43,6 +48,13 @@ reference: .venv/.run
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e '.[dev]'
 	touch $@ .venv/.run
+
+$(LOWEST)/.ready: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install -q uv
+	$(LOWEST)/bin/uv pip install -q --python $(LOWEST)/bin/python --resolution lowest-direct \
+	  -r pyproject.toml --extra test
+	touch $@
 
 .venv-peer/.ready:
 	$(PYTHON) -m venv .venv-peer

@@ -6,11 +6,8 @@ from runs import call, no_charts  # noqa: F401
 
 import simulator.engine.simulation  # noqa: F401 (registers the components before a test's own are noted)
 from simulator.core.registry import COMPONENTS
-from simulator.experiment.shared_cache import take_turns_compiling
 from simulator.metrics.definitions import MEASURES, METRICS
 from simulator.plugins import loading
-
-take_turns_compiling()  # Test processes share the cache too.
 
 quick = {"deadline": None, "database": None, "suppress_health_check": [HealthCheck.too_slow]}
 settings.register_profile("quick", max_examples=40, derandomize=True, **quick)

@@ -11,6 +11,8 @@ from typing import Any, TypeVar, cast
 import numba
 from platformdirs import user_cache_path
 
+from simulator.core.kernel_cache import guard_cache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parents[1]
@@ -29,6 +31,8 @@ def kernel(function: Function) -> Function:
         KERNELS.append(numba.njit(cache=folder is not None, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = outside
+    if folder:
+        guard_cache(KERNELS[-1])
     return cast(Function, KERNELS[-1])
 
 
@@ -60,7 +64,8 @@ def _cache_folder(module: str) -> Path | None:
         )
     digest = hashlib.sha256("".join(map(_source, reached)).encode()).hexdigest()[:16]
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("funnelsim")
-    folder = Path(root, f"{module}-{digest}")
+    # Numba would take code that was compiled without bounds checks for code that has them.
+    folder = Path(root, f"{module}-{digest}{'-checked' if numba.config.BOUNDSCHECK else ''}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

@@ -58,11 +58,9 @@ def run(
 
     loaded = request.scenario()
     plan = request.plan(loaded)
-    if plan.bound and (jobs or 1) > 1:
-        message = (
-            f"workers cannot import {plan.bound[0]}, so the run uses one process; put it in a plug-in file"
-        )
-        warnings.warn(message, stacklevel=2)
+    if plan.bound and jobs != 1:
+        cure = "so the run uses one process; put it in a plug-in file"
+        warnings.warn(f"{plan.bound[0]} cannot be sent to workers, {cure}", stacklevel=2)
     with open_pool(plan.workers, cluster) as pool:
         if not (request.out or request.resume):
             return Result(run_plan(loaded, plan, pool, on_progress))

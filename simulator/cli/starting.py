@@ -5,9 +5,9 @@ from pathlib import Path
 from simulator.cli.planning import prepare
 from simulator.cli.terminal import advise
 from simulator.experiment.importing import lasting
+from simulator.experiment.limits import usable_cores
 from simulator.experiment.local import LocalPool
 from simulator.experiment.opening import open_pool
-from simulator.experiment.plan import usable_cores
 from simulator.experiment.request import Request
 
 REPORT_PROCESSES = 4

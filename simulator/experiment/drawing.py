@@ -1,11 +1,11 @@
 """Draws a run's report, with the help of the workers that have just simulated it."""
 
-import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from simulator.experiment.local import LocalPool
+from simulator.experiment.orders import order_for
 from simulator.experiment.pool import Pool
 from simulator.experiment.tasks import OnDay
 from simulator.results.folder import clear_figures, read_run
@@ -24,7 +24,7 @@ def drawing_report(run: Run, folder: Path, pool: Pool | None) -> Iterator[None]:
     helpers = min(pool.size - 1, MAX_HELPERS, MAX_ROWS_TO_SHARE // rows) if isinstance(pool, LocalPool) else 0
     for key in range(helpers):
         assert pool
-        pool.submit(key, pickle.dumps((_help, folder.absolute())))
+        pool.submit(key, order_for(_help, folder.absolute()))
     yield
     from simulator.reporting import page  # Late, as matplotlib is slow to load.
 

@@ -1,6 +1,5 @@
 """Runs jobs here or on a pool. Both hand each job's tables over as it ends, and report days done."""
 
-import pickle
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -10,8 +9,9 @@ from simulator.engine.simulation import run_job, warm_up
 from simulator.engine.tables import Tables
 from simulator.experiment import tasks
 from simulator.experiment.forks import fork_groups
+from simulator.experiment.orders import order_for
+from simulator.experiment.outside import unimportable
 from simulator.experiment.pool import Pool
-from simulator.experiment.shared_cache import take_turns_compiling
 from simulator.scenario.job import Job
 
 OnDays = Callable[[int], None]
@@ -30,7 +30,6 @@ def run_jobs(jobs: Sequence[Job], pool: Pool | None, on_days: OnDays, on_done: O
 
 
 def _run_here(jobs: Sequence[Job], on_days: OnDays, on_done: OnDone) -> None:
-    take_turns_compiling()
     days = count(1)
 
     def on_day() -> None:
@@ -78,10 +77,13 @@ class _Dispatcher:
             if self._cold and len(self._warming) + len(self._ready) < self._pool.size:
                 group = self._cold.popleft()
                 self._warming[group[0]] = group
-                self._pool.submit(group[0], pickle.dumps((tasks.warm, self._jobs[group[0]])), stays=True)
+                self._pool.submit(group[0], self._order(tasks.warm, group[0]), stays=True)
                 continue
             group, start = self._ready[0]
             index = group.pop(0)
             if not group:
                 self._ready.popleft()
-            self._pool.submit(index, pickle.dumps((tasks.work, self._jobs[index])), start)
+            self._pool.submit(index, self._order(tasks.work, index), start)
+
+    def _order(self, task: Callable[..., Any], index: int) -> bytes:
+        return order_for(task, self._jobs[index], unimportable(self._jobs[index]))

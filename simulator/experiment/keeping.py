@@ -1,12 +1,13 @@
 """Keeps each job as it ends: its logs on disk only, the rest in memory and, with a run folder, there too."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
 
 from simulator.engine.tables import Tables
 from simulator.experiment.plan import Plan
+from simulator.experiment.processor import Processor
 from simulator.results.logs import Logs
 from simulator.results.unfinished import Unfinished
 from simulator.scenario.load import Scenario
@@ -20,6 +21,8 @@ class Keeper:
 
     def __init__(self, scenario: Scenario, plan: Plan, folder: Path | None) -> None:
         self.tables: dict[JobKey, Tables] = {}
+        self.processor: Processor | None = None
+        """That of the jobs so far."""
         self.logs = Logs(scenario.grid, folder) if "impressions" in scenario.study.measure else None
         self._unfinished = Unfinished(folder) if folder else None
         self._numbers = {key: number for number, key in enumerate(plan.jobs)}
@@ -29,22 +32,23 @@ class Keeper:
         for key in plan.jobs:
             self._recover(key)
 
-    def keep(self, key: JobKey, tables: Tables) -> None:
+    def keep(self, key: JobKey, tables: Tables, processor: Processor) -> None:
         """Logs go first, so a job that is saved has them."""
         if self.logs:
             for universe in self._twins[key[0]]:
                 self.logs.write(universe, key[1], tables.logs)
-        self.tables[key] = replace(tables, logs={})
+        self.tables[key], self.processor = replace(tables, logs={}), processor
         if self._unfinished:
             own = {name: columns for name, columns in vars(self.tables[key]).items() if columns}
-            self._unfinished.save(
-                self._numbers[key], own | {"logs": {"names": np.array([*tables.logs], str)}}
-            )
+            own["logs"] = {"names": np.array([*tables.logs], str)}
+            own["processor"] = {"fields": np.array(astuple(processor))}
+            self._unfinished.save(self._numbers[key], own)
 
     def _recover(self, key: JobKey) -> None:
         saved = self._unfinished.load(self._numbers[key]) if self._unfinished else None
-        if not saved or not {"metrics", "items", "logs"} <= set(saved):
+        if not saved or not {"metrics", "items", "logs", "processor"} <= set(saved):
             return
         logs = saved["logs"]["names"].tolist()
         if not self.logs or all(self.logs.holds(universe, key[1], logs) for universe in self._twins[key[0]]):
             self.tables[key] = Tables(saved["metrics"], saved["items"], saved.get("item_days"))
+            self.processor = Processor(*saved["processor"]["fields"].tolist())

@@ -1,36 +1,45 @@
 """Worker processes on this machine.
 
-The standard pool does not serve: its workers run the caller's script again, and it hangs for good if one dies
-while it sends a large result. Here each has a socket of its own, which ends when the worker does.
+loky starts them on any system, and without running the caller's script again. Its executor does not serve:
+like the standard one, it hangs for good if a worker dies while it sends a large result. Here each worker has
+a pipe of its own, which ends when the worker does.
 """
 
 import os
 import signal
-import subprocess
-import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.process import BaseProcess
 from typing import Any, Self
 
+import psutil
+from loky.backend import get_context
+
 from simulator.experiment.pool import POLL_SECONDS, Outage
+from simulator.experiment.processor import Processor, own_processor
+from simulator.experiment.worker import work_for
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 """Each worker has one core."""
+PYTHON_OPTIONS = {"PYTHONUNBUFFERED": "1", "PYTHONSAFEPATH": "1"}
+"""What a plug-in prints is not lost with its worker, and a user's `random.py` is not taken for Python's."""
 
 
 class LocalPool:
     def __init__(self, size: int, spare: int = 0) -> None:
         """`spare` of the cores are left to this process, and get no worker."""
         self.size, self.days_done, self._spare = size, 0, spare
-        self._processes: dict[Connection, subprocess.Popen[bytes]] = {}
+        self._processes: dict[Connection, BaseProcess] = {}
         self._keys: dict[Connection, int] = {}
 
     def __enter__(self) -> Self:
+        watched, self._lifeline = Pipe(duplex=False)
         try:
-            with _interrupts_blocked():
+            with watched, _interrupts_ignored():
                 for _ in range(self.size - self._spare):
-                    self._start_worker()
+                    self._start_worker(watched)
         except BaseException:
             self.__exit__()
             raise
@@ -38,10 +47,15 @@ class LocalPool:
 
     def __exit__(self, *error: object) -> None:
         for process in self._processes.values():
-            process.kill()
+            _kill(process)
         for connection, process in self._processes.items():
-            with connection, process:
-                pass
+            process.join()
+            connection.close()
+        self._lifeline.close()
+
+    @property
+    def processor(self) -> Processor:
+        return own_processor()
 
     def submit(self, key: int, order: bytes, *state: Any, stays: bool = False) -> None:
         connection = next(each for each in self._processes if each not in self._keys)
@@ -60,40 +74,52 @@ class LocalPool:
                 raise content
             if kind == "done":
                 return [(self._keys.pop(connection), content)]
+        for connection in self._keys:  # A process that a plug-in started may keep the pipe open.
+            if not self._processes[connection].is_alive() and not wait([connection], 0):
+                raise _death_of(self._processes[connection])
         return []
 
-    def _start_worker(self) -> None:
+    def _start_worker(self, lifeline: Connection) -> None:
         ours, theirs = Pipe()
         with theirs:
-            self._processes[ours] = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-m", "simulator.experiment.worker", str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
-                env={
-                    **ONE_THREAD,
-                    **os.environ,
-                    "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-                },
-            )
+            environment = {**ONE_THREAD, **os.environ, **PYTHON_OPTIONS}
+            process = get_context("loky").Process(target=work_for, args=(theirs, lifeline), env=environment)
+            process.start()
+            self._processes[ours] = process
 
     @contextmanager
     def _watching(self, connection: Connection) -> Iterator[None]:
         try:
             yield
         except (EOFError, OSError):
-            process = self._processes[connection]
-            process.kill()
-            status = process.wait()
-            how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-            hint = ", perhaps for lack of memory; try fewer --jobs" if status == -signal.SIGKILL else ""
-            raise Outage(f"a worker process died ({how}){hint}") from None
+            raise _death_of(self._processes[connection]) from None
+
+
+def _kill(process: BaseProcess) -> None:
+    """loky's own process can only be asked to end, which a plug-in might ignore."""
+    if process.is_alive():
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(process.pid).kill()
+
+
+def _death_of(process: BaseProcess) -> Outage:
+    process.join(1)  # Its pipe ends a moment before it does.
+    _kill(process)
+    process.join()
+    signals: dict[int | None, str] = {-each.value: each.name for each in signal.Signals}
+    how = signals.get(process.exitcode, f"exit status {process.exitcode}")
+    hint = ", perhaps for lack of memory; try fewer --jobs" if how == "SIGKILL" else ""
+    return Outage(f"a worker process died ({how}){hint}")
 
 
 @contextmanager
-def _interrupts_blocked() -> Iterator[None]:
-    """Workers inherit the block, so Ctrl-C reaches only the parent, even while they are starting."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+def _interrupts_ignored() -> Iterator[None]:
+    """Workers inherit this, so Ctrl-C reaches only the parent, even while they are starting."""
+    if threading.current_thread() is not threading.main_thread():  # No other thread may set a handler.
+        yield
+        return
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        signal.signal(signal.SIGINT, before)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from simulator.core.registry import COMPONENTS, Component
 from simulator.core.settings import Settings
+from simulator.experiment.orders import goes_by_value, packed
 from simulator.experiment.version import digest
+from simulator.scenario.job import Job
 from simulator.scenario.load import Scenario
 
 
@@ -23,27 +25,37 @@ def plugin_digests(scenario: Scenario) -> dict[str, str | None]:
     return {name: digest_of(kind) for name, kind in _in_use(scenario).items()}
 
 
+def unimportable(job: Job) -> list[type[Component]]:
+    """Those of a job that no import would register in a worker."""
+    parts = [job.timeline, job.warmup and job.warmup.setup, job.own_metrics]
+    return [kind for kind in _outside(parts) if goes_by_value(kind)]
+
+
 def bound_to_this_process(scenario: Scenario) -> list[str]:
-    """Those that no worker can import: they are defined in a script, a notebook or a function."""
-    return [
-        name
-        for name, kind in _in_use(scenario).items()
-        if kind.__module__ == "__main__" or "<locals>" in kind.__qualname__
-    ]
+    """Those that can be neither imported nor sent, such as one that uses its notebook's database; and why."""
+    bound = []
+    for name, kind in _in_use(scenario).items():
+        try:
+            packed(kind)
+        except Exception as error:  # Each object refuses in its own way.
+            bound.append(f"{name} ({error})")
+    return bound
 
 
 def _in_use(scenario: Scenario) -> dict[str, type[Component]]:
+    own_metrics = scenario.job(next(iter(scenario.timelines)), 0).own_metrics
+    used = _outside([scenario.base, scenario.timelines, own_metrics])
+    return {f"{kind.role} '{kind.name}'": kind for kind in used}
+
+
+def _outside(parts: object) -> list[type[Component]]:
     outside = {
         kind
         for by_name in COMPONENTS.values()
         for kind in by_name.values()
         if not kind.__module__.startswith("simulator.")
     }
-    if not outside:
-        return {}
-    own_metrics = scenario.job(next(iter(scenario.timelines)), 0).own_metrics
-    used = _kinds([scenario.base, scenario.timelines, own_metrics])
-    return {f"{kind.role} '{kind.name}'": kind for kind in used if kind in outside}
+    return [kind for kind in dict.fromkeys(_kinds(parts)) if kind in outside] if outside else []
 
 
 def _kinds(part: object) -> Iterator[type[Component]]:

@@ -1,14 +1,13 @@
 """What a study will run, what that costs, and whether this machine can hold it."""
 
 import math
-import os
 from dataclasses import dataclass
-
-from numba import config
+from multiprocessing import current_process
 
 from simulator.core.errors import InputError
 from simulator.engine.cost import estimate, estimate_warmup, requests_a_day
 from simulator.experiment.forks import fork_groups
+from simulator.experiment.limits import usable_cores, usable_memory
 from simulator.experiment.outside import bound_to_this_process
 from simulator.metrics.definitions import describe
 from simulator.metrics.segments import SIDES
@@ -39,7 +38,7 @@ class Plan:
     log_bytes: int
     """On disk."""
     bound: list[str]
-    """The components that keep the run in this process."""
+    """The components that keep the run in this process, each with the reason."""
 
     @property
     def days(self) -> int:
@@ -56,15 +55,13 @@ def plan_study(scenario: Scenario, workers: int | None = None, *, cluster: bool 
     table_bytes, bound = _table_bytes(scenario), bound_to_this_process(scenario)
     log_rows = _log_rows(scenario)
     if bound and cluster:
-        raise InputError(
-            f"a cluster cannot load {bound[0]} from a script or notebook; put it in a plug-in file"
-        )
+        raise InputError(f"{bound[0]} cannot be sent to a cluster; put it in a plug-in file")
     twins = _twins(scenario)
     jobs = {key: job for key, job in scenario.jobs.items() if twins[key[0]] == key[0]}
     costs = [estimate(job) for (_, replicate), job in jobs.items() if replicate == 0]
     warmups = _warmups(list(jobs.values()))
     # A worker holds the warmed state beside its own copy.
-    job_bytes, memory = max(cost.bytes for cost in costs) * (2 if warmups else 1), machine_memory()
+    job_bytes, memory = max(cost.bytes for cost in costs) * (2 if warmups else 1), usable_memory()
     # A job's log is held in parts, then joined, then sent, and once more by the process that writes it.
     job_bytes += 3 * BYTES_PER_IMPRESSION * max(log_rows)
     table_bytes += 2 * BYTES_PER_IMPRESSION * max(log_rows)
@@ -74,22 +71,15 @@ def plan_study(scenario: Scenario, workers: int | None = None, *, cluster: bool 
     if room < 1:
         raise InputError(
             f"the run needs about {(job_bytes + table_bytes) / 1e9:,.1f} GB of memory, "
-            f"and this machine has {memory / 1e9:,.1f} GB; {SHRINK}"
+            f"and may use {memory / 1e9:,.1f} GB here; {SHRINK}"
         )
-    workers = 1 if bound else min(workers or usable_cores(), len(jobs), room)
+    # Python lets no daemon, such as a worker of `multiprocessing.Pool`, start processes.
+    alone = bound or (current_process().daemon and not cluster)
+    workers = 1 if alone else min(workers or usable_cores(), len(jobs), room)
     seconds = math.ceil(len(jobs) / workers) * sum(cost.seconds for cost in costs) / len(costs)
     seconds += sum(map(estimate_warmup, warmups)) / workers
     log_bytes = sum(log_rows) * scenario.study.replicates * DISK_BYTES_PER_IMPRESSION
     return Plan(twins, jobs, workers, seconds, workers * job_bytes + table_bytes, log_bytes, bound)
-
-
-def usable_cores() -> int:
-    """numba counts the cores that this process may use, not all that the machine has."""
-    return int(config.NUMBA_DEFAULT_NUM_THREADS)
-
-
-def machine_memory() -> int:
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 
 
 def _twins(scenario: Scenario) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from typing import Any, Protocol
 
 from simulator.core.errors import Fault
+from simulator.experiment.processor import Processor
 
 POLL_SECONDS = 0.1
 
@@ -19,6 +20,10 @@ class Pool(Protocol):
     @property
     def size(self) -> int:
         """How many tasks can run at once, as of now."""
+
+    @property
+    def processor(self) -> Processor | None:
+        """The one kind that its tasks run on. It is known by the time that one has run."""
 
     def submit(self, key: int, order: bytes, *state: Any, stays: bool = False) -> None:
         """Starts `tasks.perform` on an idle worker. A result that `stays` is good only as another's state."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from simulator.core.errors import InputError
 from simulator.experiment.outside import plugin_digests
+from simulator.experiment.processor import Processor
 from simulator.experiment.version import differences, software
 from simulator.results.unfinished import Beginning, Unfinished
 from simulator.scenario.load import Scenario
@@ -37,6 +38,16 @@ def check_resumable(scenario: Scenario, folder: Path) -> None:
     changed = [f"the source of {name} has changed" for name, _, _ in differences(began.plugins, now)]
     unknown = [f"{name} has no file, so it may have changed" for name in now if now[name] is None]
     _refuse(folder, "plug-ins", changed + unknown)
+
+
+def check_processor(then: Processor | None, now: Processor | None, folder: Path) -> None:
+    """`then` is that of the saved jobs, and `now` that of the rest."""
+    if then and now and then != now:
+        raise InputError(
+            f"cannot resume {folder} on another kind of processor, which may round differently: "
+            f"its jobs ran on {then}, and the rest would run on {now}. "
+            "Finish it on the first kind, or start a new run"
+        )
 
 
 def check_same_study(began: dict[str, Any], study: Study, folder: Path) -> None:

@@ -2,16 +2,20 @@
 
 import platform
 from collections.abc import Callable
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 
+from simulator.engine.tables import Tables
 from simulator.experiment.executors import run_jobs
 from simulator.experiment.keeping import Keeper
 from simulator.experiment.launches import find_launches
 from simulator.experiment.opening import open_pool
 from simulator.experiment.plan import Plan, days_of, plan_study
 from simulator.experiment.pool import Pool
+from simulator.experiment.processor import Processor, own_processor
+from simulator.experiment.resuming import check_processor
 from simulator.experiment.tables import ByUniverse, join_cells, join_universes, with_unpredictability
 from simulator.experiment.under_test import channels_under_test
 from simulator.experiment.version import own_version
@@ -46,13 +50,23 @@ def run_plan(
     keys = [key for key in plan.jobs if key not in keeper.tables]
     jobs, total = [plan.jobs[key] for key in keys], plan.days
     before = total - days_of(jobs)
+
+    def processor() -> Processor | None:
+        """Checked with each job too, as a cluster may have had no worker at the start."""
+        now = pool.processor if pool else own_processor()
+        if folder:
+            check_processor(keeper.processor, now, folder)
+        return now
+
+    def keep(index: int, tables: Tables) -> None:
+        ran_on = processor()
+        assert ran_on
+        keeper.keep(keys[index], tables, ran_on)
+
+    if jobs:
+        processor()
     on_progress(before, total)
-    run_jobs(
-        jobs,
-        pool,
-        lambda days: on_progress(before + days, total),
-        lambda index, tables: keeper.keep(keys[index], tables),
-    )
+    run_jobs(jobs, pool, lambda days: on_progress(before + days, total), keep)
     effort = {
         "timings": {"seconds": round(perf_counter() - started, 3)},
         "jobs": len(plan.jobs),
@@ -81,6 +95,7 @@ def _joined(scenario: Scenario, plan: Plan, keeper: Keeper, effort: dict[str, ob
             "python": platform.python_version(),
             **{library: version(library) for library in LIBRARIES},
         },
+        "processor": keeper.processor and asdict(keeper.processor),
         **effort,
         "channels_under_test": channels_under_test(scenario),
     }

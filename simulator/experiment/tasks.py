@@ -8,8 +8,8 @@ from typing import Any
 from simulator.core.errors import Fault, InputError
 from simulator.engine.simulation import run_job, warm_up
 from simulator.engine.tables import Tables
+from simulator.experiment.orders import packed
 from simulator.experiment.pool import Outage
-from simulator.experiment.shared_cache import take_turns_compiling
 from simulator.scenario.job import Job
 
 OnDay = Callable[[], None]
@@ -17,7 +17,7 @@ OnDay = Callable[[], None]
 
 def warm(on_day: OnDay, job: Job) -> bytes:
     """Pickled here, so that the state is passed on without being built on the way."""
-    return pickle.dumps(warm_up(job, on_day))
+    return packed(warm_up(job, on_day))
 
 
 def work(on_day: OnDay, job: Job, start: bytes | None) -> Tables:
@@ -25,10 +25,11 @@ def work(on_day: OnDay, job: Job, start: bytes | None) -> Tables:
 
 
 def perform(order: bytes, on_day: OnDay, *state: bytes | None) -> Any:
-    """`order` is a pickled task and its argument. Whatever is raised can cross to the caller."""
+    """`order` comes from `order_for`. Whatever is raised can cross to the caller."""
     try:
-        task, argument = pickle.loads(order)
-        take_turns_compiling()
+        task, argument, registrations = pickle.loads(order)
+        for registration in registrations:
+            registration.enter()
         return task(on_day, argument, *state)
     except (Fault, InputError, OSError):
         raise

@@ -24,9 +24,11 @@ def own_version() -> str:
 def software() -> dict[str, str]:
     """Jobs of one run must agree on all of it. The digest tells two checkouts of one version apart."""
     files = sorted(file for part in SIMULATING for file in (PACKAGE / part).rglob("*.py"))
+    # Read as text, since a checkout on Windows may end its lines otherwise.
+    source = "".join(file.read_text(encoding="utf-8") for file in files)
     return {
         "funnelsim": own_version(),
-        "funnelsim's source": digest(b"".join(file.read_bytes() for file in files)),
+        "funnelsim's source": digest(source.encode()),
         "Python": ".".join(platform.python_version_tuple()[:2]),
         **{library: version(library) for library in ("numpy", "numba")},
     }

@@ -1,8 +1,8 @@
 """The program of a local worker: it takes orders from its parent until the parent is gone."""
 
 import os
-import sys
-from multiprocessing.connection import Connection
+import signal
+from multiprocessing.connection import Connection, wait
 from threading import Thread
 from time import monotonic
 
@@ -11,7 +11,16 @@ from simulator.experiment.importing import lasting
 NEWS_SECONDS = 0.1
 
 
-def serve(parent: Connection) -> None:
+def work_for(parent: Connection, lifeline: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
+    try:
+        _serve(parent)
+    except (EOFError, ConnectionError):
+        os._exit(1)
+
+
+def _serve(parent: Connection) -> None:
     """Every message is a kind, the days done since the last one, and a result or an error."""
     with lasting():  # Late, so that a dead parent is noticed while it loads.
         from simulator.experiment.tasks import perform
@@ -37,15 +46,7 @@ def serve(parent: Connection) -> None:
             tell("failed", error)
 
 
-def _exit_with_parent(lifeline: int) -> None:
+def _exit_with_parent(lifeline: Connection) -> None:
     """The parent never writes to this pipe, so it stirs only when the parent dies."""
-    os.read(lifeline, 1)
+    wait([lifeline])
     os._exit(1)
-
-
-if __name__ == "__main__":
-    Thread(target=_exit_with_parent, args=(sys.stdin.fileno(),), daemon=True).start()
-    try:
-        serve(Connection(int(sys.argv[1])))
-    except (EOFError, ConnectionError):
-        os._exit(1)

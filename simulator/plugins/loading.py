@@ -9,11 +9,11 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 from simulator.core.errors import InputError
-from simulator.core.registry import COMPONENTS
-from simulator.metrics.definitions import MEASURES, METRICS
+from simulator.core.registry import COMPONENTS, Component
+from simulator.metrics.definitions import MEASURES, METRICS, Metric
 
 ENTRY_POINTS = "funnelsim.plugins"
 
@@ -27,7 +27,28 @@ class Plugin:
         return load_source, (self.path, self.source)
 
 
+@dataclass(frozen=True)
+class Registration:
+    """What `component` noted of a class. One that travels by value does not pass through it again."""
+
+    kind: type[Component]
+    metric: Metric | None
+
+    @classmethod
+    def of(cls, kind: type[Component]) -> Self:
+        return cls(kind, METRICS[kind.name] if kind.role == "metric" else None)
+
+    def enter(self) -> None:
+        role, name = self.kind.role, self.kind.name
+        if COMPONENTS.setdefault(role, {}).get(name) is not self.kind:
+            COMPONENTS[role][name] = self.kind
+            _RECEIVED.add(self.kind)
+            if self.metric:
+                METRICS[name], MEASURES[name] = self.metric, self.metric.definition
+
+
 _LOADED: dict[str, Plugin] = {}
+_RECEIVED: set[type[Component]] = set()
 
 
 def load_plugins(files: Sequence[str | Path] = ()) -> tuple[Plugin, ...]:
@@ -73,12 +94,13 @@ def _failed(where: str, error: Exception) -> InputError:
     return InputError(f"{where}: {kind}{error}")
 
 
-def forget_plugin_files() -> None:
+def forget_received_plugins() -> None:
     """A worker outlives a run, and the next one may give the same name to another component."""
     for role, by_name in COMPONENTS.items():
         for name, kind in list(by_name.items()):
-            if getattr(sys.modules.get(kind.__module__), "__file__", None) in _LOADED:
+            if kind in _RECEIVED or getattr(sys.modules.get(kind.__module__), "__file__", None) in _LOADED:
                 del by_name[name]
                 if role == "metric":
                     del METRICS[name], MEASURES[name]
     _LOADED.clear()
+    _RECEIVED.clear()

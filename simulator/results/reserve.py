@@ -1,13 +1,13 @@
 """Gives a run a folder of its own, and keeps every other writer out of it."""
 
-import fcntl
-import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from simulator.core.errors import InputError
 
@@ -23,21 +23,20 @@ class TakenError(InputError):
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The system's lock, so it ends with the process, however that ends."""
-    path = folder / LOCK
-    with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)) as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            ours = os.path.samestat(
-                os.fstat(file.fileno()), path.stat()
-            )  # Its last holder may have removed it.
-        except (BlockingIOError, FileNotFoundError):
-            ours = False
-        if not ours:
-            raise TakenError(f"{folder} is in use by another run")
-        try:
-            yield
-        finally:
-            path.unlink(missing_ok=True)
+    if not folder.is_dir():  # The lock would make it.
+        raise InputError(f"{folder} is not a folder")
+    lock = FileLock(folder / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise TakenError(f"{folder} is in use by another run") from None
+    try:
+        yield
+    finally:
+        # While it is held, or two runs could hold a file each. Windows refuses, and there `release` does it.
+        with suppress(PermissionError):
+            (folder / LOCK).unlink(missing_ok=True)
+        lock.release()
 
 
 @contextmanager

@@ -17,7 +17,8 @@ def write_study(study: Study, path: Path) -> None:
     data = study.model_dump(mode="json", exclude_none=True)
     # The nulls in these mean something: a stage that is off, an entry that an arm removes.
     data.update(plain({key: getattr(study, key) for key in PLAIN_DATA}))
-    yaml.dump(data, path)
+    with path.open("w", encoding="utf-8") as file:
+        yaml.dump(data, file)
 
 
 def read_study(path: Path) -> Study:

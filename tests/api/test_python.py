@@ -1,7 +1,9 @@
+import multiprocessing
 import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
@@ -10,6 +12,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from runs import ROOT, SMALL_WORLD, STALLING, assert_same_numbers
+from script_components import SCRIPT_COMPONENTS, SCRIPT_STUDY
 
 import simulator
 from simulator.experiment import plan
@@ -115,17 +118,41 @@ def test_bad_input(arguments, message):
         simulator.run(**arguments)
 
 
-def test_a_script_needs_no_guard_and_may_define_components(tmp_path):
-    script = f"""{STALLING}
+def run_script(folder, text):
+    (folder / "script.py").write_text(text, encoding="utf-8")
+    command, environment = [sys.executable, folder / "script.py"], os.environ | {"PYTHONPATH": str(ROOT)}
+    return subprocess.run(command, capture_output=True, text=True, env=environment)
+
+
+def test_a_script_needs_no_guard_and_its_components_use_every_core(tmp_path):
+    script = f"""from __future__ import annotations
+{SCRIPT_COMPONENTS}
 import simulator
+one, two = (simulator.run({SCRIPT_STUDY!r}, jobs=jobs) for jobs in (1, 2))
+print(two._run.manifest["workers"], one.metrics.equals(two.metrics), "even_share" in set(two.metrics.metric))
+"""
+    done = run_script(tmp_path, script)
+    assert (done.stdout, done.stderr) == ("2 True True\n", "")
+
+
+def test_a_component_that_cannot_be_sent_runs_in_its_own_process(tmp_path):
+    locking = STALLING.replace("return ranked", "return LOCK and ranked")
+    script = f"""{locking}
+import simulator, threading
+LOCK = threading.Lock()
 study = {STUDY!r}
-print(simulator.run(study, jobs=2).study.days)
 print(simulator.run(study, {{"system.rerank.use": "stalling"}}, jobs=2).study.days)
 simulator.run(study, {{"system.rerank.use": "stalling"}}, cluster="unused")
 """
-    (tmp_path / "script.py").write_text(script, encoding="utf-8")
-    command, environment = [sys.executable, tmp_path / "script.py"], os.environ | {"PYTHONPATH": str(ROOT)}
-    done = subprocess.run(command, capture_output=True, text=True, env=environment)
-    assert done.stdout == "3\n3\n"
-    assert "workers cannot import re-ranker 'stalling'" in done.stderr
-    assert "a cluster cannot load re-ranker 'stalling'" in done.stderr
+    done = run_script(tmp_path, script)
+    culprit = "re-ranker 'stalling' (cannot pickle '_thread.lock' object) cannot be sent"
+    assert done.stdout == "3\n"
+    assert f"{culprit} to workers" in done.stderr
+    assert f"{culprit} to a cluster" in done.stderr
+
+
+def test_a_run_may_start_in_a_thread_or_a_daemon(monkeypatch):
+    with ThreadPoolExecutor() as threads:
+        assert threads.submit(simulator.run, STUDY, jobs=2).result()._run.manifest["workers"] == 2
+    monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
+    assert simulator.run(STUDY, jobs=2)._run.manifest["workers"] == 1

@@ -88,9 +88,9 @@ def test_channel_order_makes_arms_differ():
 def test_memory_limits_workers_and_then_refuses(monkeypatch):
     scenario = load_scenario(STUDY)
     needed = plan.plan_study(scenario, 1).bytes
-    monkeypatch.setattr(plan, "machine_memory", lambda: needed)
+    monkeypatch.setattr(plan, "usable_memory", lambda: needed)
     assert plan.plan_study(scenario, 4).workers == 1
-    monkeypatch.setattr(plan, "machine_memory", lambda: needed - 1)
+    monkeypatch.setattr(plan, "usable_memory", lambda: needed - 1)
     with pytest.raises(InputError, match="GB of memory"):
         plan.plan_study(scenario)
 

@@ -14,7 +14,8 @@ import pytest
 from runs import ROOT, STALLED_STUDY, STALLING, assert_same_numbers, is_alive, stalled
 
 import simulator
-from simulator.experiment import resuming
+from simulator.experiment import resuming, runner
+from simulator.experiment.processor import Processor, own_processor
 from simulator.plugins import loading
 
 RUN = ("study.yaml", "--plugin", "stalling.py", "--out", "my run")
@@ -171,6 +172,22 @@ def test_what_has_changed_is_named_and_nothing_is_lost(call, unbroken, half_done
 
     assert "already finished" in call("--resume", FOLDER)[1]
     assert "days was 3" in refusal("study.yaml", "days=4", *RESUME)
+
+
+def test_another_instruction_set_is_refused_and_another_name_is_not(call, unbroken, half_done, monkeypatch):
+    ours, saved = own_processor(), len(list(FOLDER.glob("unfinished/job*")))
+    monkeypatch.setattr(runner, "own_processor", lambda: Processor("exotic", "other"))
+    status, output = call(*RESUME)
+    assert (status, f"ran on {ours}, and the rest would run on exotic (other)" in output) == (2, True)
+    monkeypatch.setattr(runner, "own_processor", lambda: Processor("a later model", ours.instruction_set))
+    assert_resumes(call, unbroken, saved)
+    recorded = json.loads((FOLDER / "manifest.json").read_text())["processor"]
+    assert recorded["instruction_set"] == ours.instruction_set
+
+
+def test_resuming_an_absent_folder_does_not_make_it(call):
+    status, output = call("study.yaml", *RESUME)
+    assert (status, "is not a folder" in output, FOLDER.exists()) == (2, True, False)
 
 
 def test_a_failing_plugin_crosses_from_a_worker_and_leaves_no_empty_run(call):

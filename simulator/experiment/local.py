@@ -19,12 +19,12 @@ from loky.backend import get_context
 
 from simulator.experiment.pool import POLL_SECONDS, Outage
 from simulator.experiment.processor import Processor, own_processor
-from simulator.experiment.worker import work_for
+from simulator.experiment.worker import SAFE_PATH, work_for
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 """Each worker has one core."""
-PYTHON_OPTIONS = {"PYTHONUNBUFFERED": "1", "PYTHONSAFEPATH": "1"}
-"""What a plug-in prints is not lost with its worker, and a user's `random.py` is not taken for Python's."""
+UNBUFFERED = {"PYTHONUNBUFFERED": "1"}
+"""What a plug-in prints is not lost with its worker."""
 
 
 class LocalPool:
@@ -37,7 +37,7 @@ class LocalPool:
     def __enter__(self) -> Self:
         watched, self._lifeline = Pipe(duplex=False)
         try:
-            with watched, _interrupts_ignored():
+            with watched, _interrupts_ignored(), _safe_path():
                 for _ in range(self.size - self._spare):
                     self._start_worker(watched)
         except BaseException:
@@ -82,7 +82,7 @@ class LocalPool:
     def _start_worker(self, lifeline: Connection) -> None:
         ours, theirs = Pipe()
         with theirs:
-            environment = {**ONE_THREAD, **os.environ, **PYTHON_OPTIONS}
+            environment = {**ONE_THREAD, **os.environ, **UNBUFFERED}
             process = get_context("loky").Process(target=work_for, args=(theirs, lifeline), env=environment)
             process.start()
             self._processes[ours] = process
@@ -110,6 +110,19 @@ def _death_of(process: BaseProcess) -> Outage:
     how = signals.get(process.exitcode, f"exit status {process.exitcode}")
     hint = ", perhaps for lack of memory; try fewer --jobs" if how == "SIGKILL" else ""
     return Outage(f"a worker process died ({how}){hint}")
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """A `random.py` in the current folder must not run, in a worker or in the helpers that loky starts."""
+    before = os.environ.get(SAFE_PATH)
+    os.environ[SAFE_PATH] = "1"
+    try:
+        yield
+    finally:
+        os.environ.pop(SAFE_PATH, None)
+        if before is not None:
+            os.environ[SAFE_PATH] = before
 
 
 @contextmanager

@@ -9,10 +9,12 @@ from time import monotonic
 from simulator.experiment.importing import lasting
 
 NEWS_SECONDS = 0.1
+SAFE_PATH = "PYTHONSAFEPATH"
 
 
 def work_for(parent: Connection, lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    os.environ.pop(SAFE_PATH, None)  # It was for this start, and not for the programs that a plug-in runs.
     Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
     try:
         _serve(parent)

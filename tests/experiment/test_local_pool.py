@@ -1,9 +1,12 @@
 import os
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
+from runs import ROOT
 
 from simulator.experiment.local import LocalPool
 from simulator.experiment.orders import order_for
@@ -50,7 +53,7 @@ def test_a_worker_that_dies_while_its_child_keeps_the_pipe_open(tmp_path):
         done.touch()
 
 
-def test_a_worker_has_one_thread_ignores_ctrl_c_and_imports_nothing_from_the_folder(call, monkeypatch):
+def test_a_worker_has_one_thread_and_ignores_ctrl_c(monkeypatch):
     def look(on_day, _):
         from threadpoolctl import threadpool_info
 
@@ -58,8 +61,23 @@ def test_a_worker_has_one_thread_ignores_ctrl_c_and_imports_nothing_from_the_fol
 
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         monkeypatch.delenv(name, raising=False)
-    Path("argparse.py").write_text("raise SystemExit(9)")
     with LocalPool(1) as pool:
         [process] = pool._processes.values()
         os.kill(process.pid, signal.SIGINT)  # It is still starting.
         assert outcome(pool, look) == {1}
+
+
+def test_no_file_of_the_current_folder_is_run(call):
+    Path("random.py").write_text("open('sprung', 'w')")
+    code = """
+from simulator.experiment.local import LocalPool
+from simulator.experiment.orders import order_for
+with LocalPool(1) as pool:
+    pool.submit(0, order_for(lambda on_day, word: print(word), "done"))
+    while not pool.finished():
+        pass
+"""
+    output = subprocess.check_output(
+        [sys.executable, "-P", "-c", code], env=os.environ | {"PYTHONPATH": str(ROOT)}
+    )
+    assert (output, Path("sprung").exists()) == (b"done\n", False)

@@ -15,7 +15,6 @@ from simulator.core.batches import VISITS_AT_ONCE
 from simulator.core.errors import InputError, unknown_name
 from simulator.core.public import DIMENSIONS
 from simulator.engine.simulation import Round, Simulation, warm_up
-from simulator.experiment.shared_cache import take_turns_compiling
 from simulator.recommender.features import FEATURES
 from simulator.scenario.job import Job
 from simulator.scenario.load import load_scenario
@@ -69,7 +68,6 @@ class FunnelEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         # Vector environments stack `info`, so its arrays keep one length.
         largest_slate = max(setup.system.slate_size for setup in self._job.timeline.values())
         self._positions = min(largest_slate, candidates)
-        take_turns_compiling()  # A vector environment's processes all start at once.
 
         def numbers(*shape: int) -> spaces.Box:
             return spaces.Box(-_LARGEST, _LARGEST, shape, np.float32)

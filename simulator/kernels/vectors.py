@@ -46,9 +46,9 @@ def working_space(width: int) -> Floats:
 
 
 @helper
-def head(vector: Floats, count: int) -> Floats:
-    """The shortest start of it that is a vector too, and holds so many values."""
-    return vector[: (count + LANES - 1) // LANES * LANES]
+def with_padding(count: int) -> int:
+    """`padded_width`, inside a kernel."""
+    return (count + LANES - 1) // LANES * LANES
 
 
 @helper
@@ -86,7 +86,7 @@ def divide(out: Floats, a: Floats, divisor: float) -> None:
 @helper
 def move_toward(out: Floats, goal: Floats, share: float) -> None:
     for start in range(0, len(out), LANES):
-        store(out, start, load(out, start) * (1 - share) + load(goal, start) * share)
+        store(out, start, load(goal, start) * share + load(out, start) * (1 - share))
 
 
 @helper

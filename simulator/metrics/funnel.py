@@ -1,7 +1,7 @@
 """The stages of the funnel: what each loses, what it passes on, and how well it foretells the next."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ class Stages(Family):
         assert stages and ties
         counts = [(items != EMPTY).sum(axis=1) for items in (served.recalled, served.ranked, served.slates)]
         digests: dict[str, NDArray[Any]] = {"candidates": np.column_stack(counts)}
-        for name, following in pairwise([*stages, None]):
+        for name, following in zip_longest(stages, list(stages)[1:]):
             if following is None:
                 top = np.where(served.random[:, None], EMPTY, served.slates)
             else:

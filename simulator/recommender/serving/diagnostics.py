@@ -29,9 +29,10 @@ def diagnose(
     if ranker and ranker.predicts_ctr() and ("ranker" in measure or "position" in measure):
         model, own = models("rank"), system.feature_schema().select(features, ranker.feature_schema())
         positions = np.tile(np.arange(slates.shape[1], dtype=np.int32), (len(slates), 1))
-        found = Diagnostics(
-            *(ranker.chances(model, slates, own, batch, at) for at in (positions, 0 * positions))
+        as_shown, on_top = (
+            ranker.chances(model, slates, own, batch, at) for at in (positions, 0 * positions)
         )
+        found = Diagnostics(as_shown, on_top)
         if "position" in measure and batch.requests.page == 0:
             found = found._replace(rescored=_rescored(system, ranker, model, ranking.ranked.items, batch))
     if "stages" in measure:
@@ -55,7 +56,7 @@ def _rescored(
     positions = np.repeat((np.arange(len(rows), dtype=np.int32) % size)[:, None], items.shape[1], axis=1)
     features = again.features(items, ranker.feature_schema())
     chances = ranker.chances(model, items, features, again, positions)
-    ways = {
+    ways: dict[str, BidTimesCtr | WeightedSum] = {
         "bid": BidTimesCtr(),
         "sum": system.objective if isinstance(system.objective, WeightedSum) else WeightedSum(),
     }

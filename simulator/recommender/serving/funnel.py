@@ -50,7 +50,8 @@ def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
         _require_finite(preranked, "prerank", preranker.use, batch)
         candidates = keep_best(preranked, preranker.keep, batch.ties)
 
-    features, terms = batch.features(candidates.items, system.feature_schema()), {}
+    features = batch.features(candidates.items, system.feature_schema())
+    terms: dict[str, Floats] = {}
     if ranker:
         with np.errstate(over="ignore", invalid="ignore"):  # The checks name the stage instead.
             candidates, terms = _score(system, ranker, models, candidates.items, features, batch)

@@ -44,7 +44,7 @@ Inputs = Callable[[Page], Floats | None]
 """A page's features for one model, or None if it lacks them."""
 
 
-def target_named(name: str) -> str:
+def target_named(name: str) -> Target:
     return TARGETS.get(name) or Target(name)
 
 

@@ -14,10 +14,10 @@ from simulator.kernels.vectors import (
     add_scaled,
     argmax,
     fill,
-    head,
     scale,
     subtract_squares,
     weighted_sum,
+    with_padding,
 )
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.rerank.similarity import (
@@ -106,7 +106,10 @@ def _restart(cholesky: _Cholesky) -> int:
 @helper
 def _best(shortlist: Shortlist, cholesky: _Cholesky, count: int, theta: float) -> int:
     """argmax θr + (1 − θ) log d². That is (1 − θ) times the gain in log det L, so nothing overflows near θ = 1."""
-    weighted_relevance, gains = head(shortlist.relevance, count), head(shortlist.gains, count)
+    weighted_relevance, gains = (
+        shortlist.relevance[: with_padding(count)],
+        shortlist.gains[: with_padding(count)],
+    )
     if theta == 1:
         return argmax(weighted_relevance)
     add_logs(gains, weighted_relevance, cholesky.residuals, 1 - theta, SPANNED)
@@ -123,10 +126,10 @@ def _condition(
     """
     if j == EMPTY or cholesky.residuals[j] < SPANNED:
         return depth
-    earlier, e = cholesky.factors[:depth], head(cholesky.factors[depth], columns)
+    earlier, e = cholesky.factors[:depth], cholesky.factors[depth, : with_padding(columns)]
     compare_with(shortlist.similarity, shortlist, catalogue, columns, j)
     weighted_sum(cholesky.factors[depth], columns, earlier, earlier[:, j])
     add_scaled(e, shortlist.similarity, e, -1.0)
     scale(e, e, 1 / math.sqrt(cholesky.residuals[j]))
-    subtract_squares(head(cholesky.residuals, columns), e)
+    subtract_squares(cholesky.residuals[: with_padding(columns)], e)
     return depth + 1

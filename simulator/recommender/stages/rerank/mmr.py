@@ -6,7 +6,7 @@ from simulator.core.jit import kernel
 from simulator.core.public import Catalogue
 from simulator.core.registry import component
 from simulator.core.settings import Share, setting
-from simulator.kernels.vectors import add_scaled, argmax, fill, head, raise_to
+from simulator.kernels.vectors import add_scaled, argmax, fill, raise_to, with_padding
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.rerank.similarity import (
     Shortlist,
@@ -49,7 +49,11 @@ def _greedy(
     for row in range(len(picks)):
         count, columns = gather(shortlist, catalogue, ranked.items[row], pinned[row])
         standardise(ranked.scores[row], count, weight, shortlist.relevance)
-        closest, gains, picked = head(shortlist.similarity, count), head(shortlist.gains, count), 0
+        closest, gains, picked = (
+            shortlist.similarity[: with_padding(count)],
+            shortlist.gains[: with_padding(count)],
+            0,
+        )
         for position in range(picks.shape[1]):
             if pinned[row, position] != EMPTY:
                 compare_with(rows[position], shortlist, catalogue, columns, shortlist.placed[position])

@@ -9,7 +9,7 @@ from simulator.core.arrays import EMPTY, Floats, Ints, aligned, count_bits, fill
 from simulator.core.jit import helper
 from simulator.core.public import Catalogue
 from simulator.core.settings import setting
-from simulator.kernels.vectors import gather_columns, head, padded_width, weighted_sum, wide_row
+from simulator.kernels.vectors import gather_columns, padded_width, weighted_sum, wide_row, with_padding
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.roles import Reranker
 
@@ -97,7 +97,7 @@ def compare_with(out: Floats, shortlist: Shortlist, catalogue: Catalogue, column
             out[column] = count_bits(own & theirs) / count_bits(own | theirs)
         return
     weighted_sum(out, columns, shortlist.vectors, catalogue.content[shortlist.items[other]])
-    for column in range(len(head(out, columns))):
+    for column in range(with_padding(columns)):
         out[column] = single(0.5) + single(0.5) * out[column]
 
 

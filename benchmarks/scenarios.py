@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from simulator.experiment.plan import plan_study
-from simulator.experiment.runner import run_study
+from simulator.runs.plan import plan_study
+from simulator.runs.simulate import run_study
 from simulator.scenario.load import load_scenario
 from simulator.scenario.shipped import shipped_scenarios
 

@@ -13,11 +13,11 @@ from simulator.analysis.claims import claims_table, judge_all
 from simulator.analysis.numbers import counted, world_size
 from simulator.analysis.summary import summary_table
 from simulator.core.errors import InputError
-from simulator.experiment.recording import record_findings
 from simulator.results.folder import write_run
 from simulator.results.logs import Logs
 from simulator.results.reserve import reserve_folder
 from simulator.results.run import Run
+from simulator.runs.store import record_findings
 
 if TYPE_CHECKING:
     from simulator.api.figures import Figures

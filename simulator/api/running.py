@@ -3,17 +3,19 @@
 import json
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from simulator.api.result import Result
 from simulator.core.errors import InputError
-from simulator.experiment.opening import open_pool
-from simulator.experiment.recording import folder_for, record_findings, record_tables, simulated_run
-from simulator.experiment.request import Request
-from simulator.experiment.runner import OnProgress, run_plan
+from simulator.execution.pool import Pool
 from simulator.results.folder import read_run
-from simulator.results.reserve import is_finished, locked
+from simulator.runs.plan import Plan
+from simulator.runs.request import Request
+from simulator.runs.sequence import Observer, OnProgress, carry_out
+from simulator.scenario.load import Scenario
 
 
 def run(
@@ -49,26 +51,21 @@ def run(
         out=None if out is None else Path(out),
         resume=None if resume is None else Path(resume),
     )
-    if folder := request.simulated_folder:
-        finished = simulated_run(folder, request.scenario() if request.gives_settings else None)
-        if not is_finished(folder):
-            with locked(folder):
-                record_findings(finished, folder)
-        return Result(finished, folder)
+    return Result(*carry_out(request, _Caller(on_progress, wants_workers=jobs != 1)))
 
-    loaded = request.scenario()
-    plan = request.plan(loaded)
-    if plan.bound and jobs != 1:
-        cure = "so the run uses one process; put it in a plug-in file"
-        warnings.warn(f"{plan.bound[0]} cannot be sent to workers, {cure}", stacklevel=2)
-    with open_pool(plan.workers, cluster) as pool:
-        if not (request.out or request.resume):
-            return Result(run_plan(loaded, plan, pool, on_progress))
-        with folder_for(request, loaded, plan) as folder:
-            finished = run_plan(loaded, plan, pool, on_progress, folder)
-            record_tables(finished, folder)
-            record_findings(finished, folder, pool)
-            return Result(finished, folder)
+
+@dataclass
+class _Caller(Observer):
+    on_progress: OnProgress
+    wants_workers: bool
+
+    def planned(self, scenario: Scenario, plan: Plan) -> None:
+        if plan.bound and self.wants_workers:
+            cure = "so the run uses one process; put it in a plug-in file"
+            warnings.warn(f"{plan.bound[0]} cannot be sent to workers, {cure}", stacklevel=4)
+
+    def simulating(self, pool: Pool | None) -> AbstractContextManager[OnProgress]:
+        return nullcontext(self.on_progress)
 
 
 def load(folder: str | Path) -> Result:

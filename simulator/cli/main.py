@@ -14,7 +14,7 @@ from simulator.cli.options import SOURCE, ExportLogs, Jobs, Overrides, Plugins, 
 from simulator.cli.sensitivity import sensitivity
 from simulator.cli.terminal import advise, complain, say
 from simulator.core.errors import Fault, InputError
-from simulator.experiment.importing import lasting
+from simulator.core.imports import lasting
 
 FAULT, BAD_INPUT, CLAIM_NOT_HELD = 1, 2, 3
 
@@ -34,7 +34,7 @@ app = typer.Typer(
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from simulator.experiment.version import own_version
+        from simulator.execution.software import own_version
 
         say(f"funnelsim {own_version()}")
         raise typer.Exit
@@ -72,13 +72,13 @@ def run(
 ) -> None:
     """Runs a scenario, and writes its tables and report."""
     with lasting():
-        from simulator.cli.starting import start
-        from simulator.experiment.request import Request
+        from simulator.cli.running import run_and_report
+        from simulator.runs.request import Request
 
     request = Request(
         source, overrides or (), world, quick, plugin or (), export_logs, jobs, cluster, out, resume
     )
-    if not start(request) and check:
+    if not run_and_report(request) and check:
         raise typer.Exit(CLAIM_NOT_HELD)
 
 
@@ -94,10 +94,12 @@ def validate(
 ) -> None:
     """Checks a scenario, and estimates its time and memory."""
     with lasting():
-        from simulator.cli.planning import prepare
-        from simulator.experiment.request import Request
+        from simulator.cli.planning import announce
+        from simulator.runs.request import Request
 
-    prepare(Request(source, overrides or (), world, quick, plugin or (), export_logs, jobs))
+    request = Request(source, overrides or (), world, quick, plugin or (), export_logs, jobs)
+    scenario = request.scenario()
+    announce(scenario, request.plan(scenario))
     say("The scenario is valid.", "green")
 
 
@@ -125,9 +127,9 @@ def report(
 ) -> None:
     """Rebuilds the page and charts of a finished run."""
     with lasting():
-        from simulator.cli.starting import report_again
+        from simulator.cli.running import redraw
 
-    report_again(folder, jobs)
+    redraw(folder, jobs)
 
 
 app.command("calibrate")(calibrate)

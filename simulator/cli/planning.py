@@ -1,16 +1,13 @@
-"""Loads a scenario, and says what running it will take."""
+"""Says what running a scenario will take."""
 
 from simulator.analysis.numbers import counted, world_size
 from simulator.cli.terminal import say
-from simulator.experiment.plan import Plan
-from simulator.experiment.request import Request
+from simulator.runs.plan import Plan
 from simulator.scenario.load import Scenario
 from simulator.scenario.notices import told_ahead
 
 
-def prepare(request: Request) -> tuple[Scenario, Plan]:
-    scenario = request.scenario()
-    plan = request.plan(scenario)
+def announce(scenario: Scenario, plan: Plan, on_cluster: bool = False) -> None:
     study = scenario.study
 
     say(study.title, "bold")
@@ -34,7 +31,7 @@ def prepare(request: Request) -> tuple[Scenario, Plan]:
             say(f"Arm {arm} is identical to {twin}, so they share one simulation.")
     for sentence in told_ahead(scenario.notices, len(scenario.timelines)):
         say(sentence, "yellow")
-    if request.cluster is None:
+    if not on_cluster:
         say(
             f"Estimated time {duration(plan.seconds)} on {counted(plan.workers, 'core')}, "
             f"and memory {plan.bytes / 1e9:.1f} GB."
@@ -43,7 +40,6 @@ def prepare(request: Request) -> tuple[Scenario, Plan]:
         say(f"Estimated time {duration(plan.seconds)}, if the cluster has {counted(plan.workers, 'worker')}.")
     if plan.log_bytes:
         say(f"The logs will take about {max(plan.log_bytes / 1e6, 1):,.0f} MB of disk.")
-    return scenario, plan
 
 
 def duration(seconds: float) -> str:

@@ -8,9 +8,9 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedCo
 from simulator.analysis.numbers import counted
 from simulator.cli.planning import duration
 from simulator.cli.terminal import console, say
-from simulator.experiment.plan import plan_study
 from simulator.results.folder import write_csv
 from simulator.results.reserve import reserve_folder
+from simulator.runs.plan import plan_study
 from simulator.scenario.load import Scenario
 from simulator.scenario.stored import write_study
 from simulator.sensitivity.design import Design

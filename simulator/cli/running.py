@@ -1,107 +1,111 @@
 """The `run` and `report` commands: progress, files, then verdicts."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
-from simulator.analysis.cautions import cautions
-from simulator.analysis.claims import Judgement, judge_all
-from simulator.cli.terminal import console, say
-from simulator.experiment.plan import Plan
-from simulator.experiment.pool import Pool
-from simulator.experiment.recording import folder_for, record_findings, record_tables, simulated_run
-from simulator.experiment.request import Request
-from simulator.experiment.runner import OnProgress, run_plan
-from simulator.results.folder import read_run
-from simulator.results.reserve import is_finished, locked
-from simulator.results.run import Run
-from simulator.results.unfinished import Unfinished
+from simulator.cli.planning import announce
+from simulator.cli.terminal import advise, console, say
+from simulator.core.imports import lasting
+from simulator.execution.limits import usable_cores
+from simulator.execution.local import LocalPool
+from simulator.execution.pool import Pool
+from simulator.runs.plan import Plan
+from simulator.runs.request import Request
+from simulator.runs.sequence import Observer, OnProgress, carry_out, report_again
 from simulator.scenario.load import Scenario
+
+if TYPE_CHECKING:
+    from simulator.analysis.claims import Judgement
+    from simulator.results.run import Run
 
 VERDICT_STYLES = {"holds": "bold green", "fails": "bold red", "inconclusive": "bold yellow"}
 COMPILING = "Compiling (about 30 s the first time)"
+REPORT_PROCESSES = 4
 
 
-def run_and_report(request: Request, scenario: Scenario, plan: Plan, pool: Pool | None) -> bool:
-    """True if every claim holds. Tables are written first, so a fault in the report loses nothing."""
-    with folder_for(request, scenario, plan) as folder:
-        if request.resume:
-            say(f"Resuming {folder}, which holds {Unfinished(folder).count()} of {len(plan.jobs)} jobs.")
-        else:
+def run_and_report(request: Request) -> bool:
+    """True if every claim holds."""
+    terminal = _Terminal(on_cluster=request.cluster is not None)
+    try:
+        carry_out(request, terminal, always_store=True)
+    except (KeyboardInterrupt, SystemExit) as stop:
+        advise(stop)
+        raise
+    return terminal.all_hold
+
+
+def redraw(folder: Path, jobs: int | None) -> None:
+    with LocalPool(min(jobs or usable_cores(), REPORT_PROCESSES), spare=1) as pool:
+        report_again(folder, _Terminal(), pool)
+
+
+class _Terminal(Observer):
+    def __init__(self, on_cluster: bool = False) -> None:
+        self._on_cluster, self._has_title, self.all_hold = on_cluster, False, False
+
+    def planned(self, scenario: Scenario, plan: Plan) -> None:
+        announce(scenario, plan, self._on_cluster)
+        self._has_title = True
+
+    def importing(self) -> AbstractContextManager[object]:
+        return lasting()
+
+    def opened(self, folder: Path, saved_jobs: int | None, plan: Plan) -> None:
+        if saved_jobs is None:
             say(f"Saving to {folder}")
+        else:
+            say(f"Resuming {folder}, which holds {saved_jobs} of {len(plan.jobs)} jobs.")
+
+    @contextmanager
+    def simulating(self, pool: Pool | None) -> Iterator[OnProgress]:
         if pool and not pool.size:
             say("Waiting for the cluster to have a worker.", "yellow")
-        with _progress() as show:
-            run = run_plan(scenario, plan, pool, show, folder)
-        record_tables(run, folder)
-        all_hold = _tell_verdicts(run, folder)
-        _draw(run, folder, pool)
-    return all_hold
+        screen = console(stderr=True)
+        if not screen.is_terminal:
+            screen.print(f"{COMPILING}, then simulating.")
+        columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+        with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as progress:
+            task = progress.add_task(COMPILING, total=None)
+
+            def show(done: int, total: int) -> None:
+                if done:
+                    description = f"Simulated {done:,} of {total:,} days"
+                    progress.update(task, description=description, completed=done, total=total)
+
+            yield show
+
+    def stored(self, run: "Run", folder: Path) -> None:
+        from simulator.analysis.cautions import cautions  # Late, as they load pandas.
+        from simulator.analysis.claims import judge_all
+
+        if not self._has_title:
+            say(run.study.title, "bold")
+        say()
+        if judgements := judge_all(run):
+            console().print(_verdict_table(judgements))
+        else:
+            say("The scenario makes no claims. summary.csv compares each arm with the first.")
+        for sentence in cautions(run):
+            say(sentence, "yellow")
+        say(f"Tables: {folder}")
+        if run.logs:
+            say(f"Logs: {folder / 'logs'}, where files.csv names the file of each arm and replicate")
+        self.all_hold = all(judged.verdict == "holds" for judged in judgements)
+
+    def drawing(self) -> AbstractContextManager[object]:
+        return console(stderr=True).status("Drawing the report")
+
+    def reported(self, page: Path, drawn_now: bool) -> None:
+        say(f"{'' if drawn_now else 'This run is already finished. '}Report: {page}")
 
 
-def finish_report(folder: Path, scenario: Scenario | None) -> bool:
-    """Resumes a run that has all of its tables. True if every claim holds."""
-    run = simulated_run(folder, scenario)
-    say(run.study.title, "bold")
-    all_hold = _tell_verdicts(run, folder)
-    if is_finished(folder):
-        say(f"This run is already finished. Report: {folder / 'report.html'}")
-    else:
-        with locked(folder):
-            _draw(run, folder, None)
-    return all_hold
-
-
-def redraw(folder: Path, pool: Pool | None) -> None:
-    run = read_run(folder)
-    with locked(folder):
-        say(run.study.title, "bold")
-        _tell_verdicts(run, folder)
-        _draw(run, folder, pool)
-
-
-@contextmanager
-def _progress() -> Iterator[OnProgress]:
-    screen = console(stderr=True)
-    if not screen.is_terminal:
-        screen.print(f"{COMPILING}, then simulating.")
-    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as progress:
-        task = progress.add_task(COMPILING, total=None)
-
-        def show(done: int, total: int) -> None:
-            if done:
-                description = f"Simulated {done:,} of {total:,} days"
-                progress.update(task, description=description, completed=done, total=total)
-
-        yield show
-
-
-def _tell_verdicts(run: Run, folder: Path) -> bool:
-    say()
-    if judgements := judge_all(run):
-        console().print(_verdict_table(judgements))
-    else:
-        say("The scenario makes no claims. summary.csv compares each arm with the first.")
-    for sentence in cautions(run):
-        say(sentence, "yellow")
-    say(f"Tables: {folder}")
-    if run.logs:
-        say(f"Logs: {folder / 'logs'}, where files.csv names the file of each arm and replicate")
-    return all(judged.verdict == "holds" for judged in judgements)
-
-
-def _draw(run: Run, folder: Path, pool: Pool | None) -> None:
-    with console(stderr=True).status("Drawing the report"):
-        page = record_findings(run, folder, pool)
-    say(f"Report: {page}")
-
-
-def _verdict_table(judgements: list[Judgement]) -> Table:
+def _verdict_table(judgements: list["Judgement"]) -> Table:
     table = Table(show_lines=True)
     table.add_column("Verdict", no_wrap=True)
     table.add_column("Claim and finding", overflow="fold")

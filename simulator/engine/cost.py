@@ -1,46 +1,44 @@
 """A rough forecast of a job's time and memory, from its settings alone."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import pairwise
 
 from simulator.core.batches import VISITS_AT_ONCE
+from simulator.engine.forks import Stretch
 from simulator.recommender.stages.roles import serving
+from simulator.recommender.training.attribution import window_days
 from simulator.recommender.training.log import MAX_BYTES
 from simulator.recommender.training.shadows import Upcoming
-from simulator.scenario.job import Job, Setup
-from simulator.world.schema import MECHANISMS
+from simulator.scenario.job import Job, Setup, upcoming_for
+from simulator.world.behaviour.traffic import expected_traffic
+from simulator.world.schema import MECHANISMS, delays_in
 
 
-class Cost(NamedTuple):
-    seconds: float
-    bytes: int
+def seconds_of(stretch: Stretch, jobs: Sequence[Job]) -> float:
+    job, first_day, end_day = jobs[stretch.jobs[0]], stretch.first_day, stretch.end_day
+    starts = sorted({first_day, *(day for day in job.timeline if first_day < day < end_day)})
+    shared, seconds = stretch.upcoming(jobs), 0.0
+    for start, end in pairwise([*starts, end_day]):
+        plans = (shared or upcoming_for([job], start)).shadows.values()
+        # The oracle, a third of the work, rests until day 0. A shadow's stage adds a twentieth, and its funnel half.
+        share = (1 if start >= 0 else 2 / 3) + sum(0.5 if plan.funnel else 0.05 for plan in plans)
+        seconds += (end - start) * share * _seconds_a_day(job.setup_on(start))
+    return seconds
 
 
-def estimate(job: Job) -> Cost:
-    starts = sorted(job.timeline)
-    spans = zip(starts, [*starts[1:], job.days], strict=True)
-    seconds = sum((end - start) * _seconds_a_day(job.timeline[start]) for start, end in spans)
-    memory = (
+def bytes_of(stretch: Stretch, jobs: Sequence[Job]) -> int:
+    """Of the largest simulation that it or its branches hold."""
+    own = [jobs[index] for index in stretch.jobs]
+    memory = max(
         sum(_bytes(setup.model_copy(update={"system": system}), job.days) for system in setup.systems())
+        for job in own
         for setup in job.timeline.values()
     )
-    ahead = job.warmup.upcoming if job.warmup else job.upcoming(after_day=0)
-    seconds += max(job.timeline) * _shadows_a_day(job.timeline[0], job.upcoming(after_day=0))
-    return Cost(seconds, max(memory) + _shadow_bytes(job.timeline[0], ahead))
-
-
-def estimate_warmup(job: Job) -> float:
-    """Seconds. The oracle, a third of the work, rests until day 0."""
-    if not (warmup := job.warmup):
-        return 0.0
-    return warmup.days * (
-        _seconds_a_day(warmup.setup) * 2 / 3 + _shadows_a_day(warmup.setup, warmup.upcoming)
-    )
+    return memory + _shadow_bytes(own[0].timeline[0], upcoming_for(own, stretch.first_day))
 
 
 def requests_a_day(setup: Setup) -> float:
-    world, visits = setup.world, setup.world.visits
-    pages = sum(visits.next_page**page for page in range(visits.max_pages))
-    return world.users.count * min(0.7 * visits.per_day, world.ticks_per_day) * pages
+    return expected_traffic(setup.world).requests
 
 
 def _candidates(setup: Setup) -> int:
@@ -54,11 +52,6 @@ def _seconds_a_day(setup: Setup) -> float:
     microseconds = 16 + 0.035 * _candidates(setup) + (0.0008 + 0.0007 * scans) * world.items.count
     rounds = world.ticks_per_day * world.visits.max_pages
     return requests_a_day(setup) * microseconds * 1e-6 + rounds * 1e-3 + world.items.count * 4e-6
-
-
-def _shadows_a_day(setup: Setup, ahead: Upcoming) -> float:
-    """Training a stage costs a twentieth of a day, and running a funnel half of one."""
-    return _seconds_a_day(setup) * sum(0.5 if plan.funnel else 0.05 for plan in ahead.shadows.values())
 
 
 def _shadow_bytes(setup: Setup, ahead: Upcoming) -> int:
@@ -98,4 +91,7 @@ def _bytes(setup: Setup, days: int) -> int:
     batch = min(VISITS_AT_ONCE, world.users.count * growth) * (
         40 * _candidates(setup) + 3 * row * min(cut or _candidates(setup), _candidates(setup))
     )
-    return int(250e6 + users + items + log + batch)
+    held_days = min(window_days(delays_in(world)), days + 1)  # Pages wait for their late signals.
+    return int(
+        250e6 + users + items + log + batch + held_days * requests_a_day(setup) * system.slate_size * row
+    )

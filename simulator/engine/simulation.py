@@ -1,7 +1,6 @@
 """One universe: a world, its recommenders and a meter, wired to the calendar."""
 
 from collections.abc import Callable, Iterator
-from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +16,8 @@ from simulator.metrics.meter import Meter
 from simulator.metrics.segments import Census, Segment, sides_of
 from simulator.recommender.settings import renumbered
 from simulator.recommender.system import Recommender
-from simulator.scenario.job import Job, source_names
+from simulator.recommender.training.shadows import Upcoming
+from simulator.scenario.job import Job, source_names, upcoming_for
 from simulator.world.truth import Truth
 from simulator.world.world import World
 
@@ -35,23 +35,26 @@ class Round:
 class Simulation:
     """Plain data between two days, so it can be copied or pickled. Days before 0 are not measured."""
 
-    def __init__(self, job: Job) -> None:
-        setup = job.warmup.setup if job.warmup else job.timeline[0]
-        luck = Draws(job.seed, job.replicate)
+    def __init__(self, job: Job, shared: Upcoming | None = None) -> None:
+        """`shared` is what trains in the shadow while it runs for several jobs."""
+        setup, luck = job.setup_on(job.first_day), Draws(job.seed, job.replicate)
+        self.day = job.first_day
+        """The next to run."""
+        self.take_on(job, shared)
         self.ticks_per_day, self.visits_at_once = setup.world.ticks_per_day, VISITS_AT_ONCE
         self.world = World(setup.world, Draws(job.seed, 0) if job.same_world else luck, luck)
-        self.systems = Systems(setup, luck, job.warmup.upcoming if job.warmup else job.upcoming(after_day=0))
+        self.systems = Systems(setup, luck, self._upcoming(self.day))
+        self.meter = Meter(job.measure, job.own_metrics)
         self._censuses = {name: Census(each) for name, each in {"all": Segment(), **job.segments}.items()}
-        self.take_on(job)
+        self._impressions = Impressions(self.ticks_per_day) if "impressions" in job.measure else None
 
     @property
     def recommender(self) -> Recommender:
         return self.systems.usual
 
-    def take_on(self, job: Job) -> None:
-        """Sets what happens, and what is measured, from day 0."""
-        self.job, self.meter = job, Meter(job.measure, job.own_metrics)
-        self._impressions = Impressions(self.ticks_per_day) if "impressions" in job.measure else None
+    def take_on(self, job: Job, shared: Upcoming | None = None) -> None:
+        """Goes on as a job that has been the same so far."""
+        self.job, self._shared, self._taken_on = job, shared, self.day
 
     def run(self, first_day: int, end_day: int, on_day: Callable[[], None] = lambda: None) -> None:
         for _ in self.rounds(first_day, end_day, on_day):
@@ -63,12 +66,15 @@ class Simulation:
         """Runs the days, pausing before each round of pages."""
         ticks = range(first_day * self.ticks_per_day, end_day * self.ticks_per_day)
         dawns, dusks = ticks[:: self.ticks_per_day], ticks[self.ticks_per_day - 1 :: self.ticks_per_day]
-        launches = [tick for tick in dawns if tick // self.ticks_per_day in self.job.timeline]
+        launches = [
+            tick for tick in dawns if tick // self.ticks_per_day in (self._taken_on, *self.job.timeline)
+        ]
         traffic: list[int] = []
 
         def measure(tick: int) -> None:
             if tick >= 0:
                 self.meter.end_day(self.systems.accounts(tick), self.systems.suspects())
+            self.day = tick // self.ticks_per_day + 1
             on_day()
 
         calendar = Calendar(ticks.start)
@@ -95,13 +101,16 @@ class Simulation:
 
     def _deploy(self, tick: int) -> None:
         day = tick // self.ticks_per_day
-        setup = self.job.timeline[day]
+        setup = self.job.setup_on(day)
         self.world.settings = setup.world
-        self.systems.deploy(setup, tick, self.world.population.audience.id, self.job.upcoming(after_day=day))
+        self.systems.deploy(setup, tick, self.world.population.audience.id, self._upcoming(day))
+
+    def _upcoming(self, after_day: int) -> Upcoming:
+        return self._shared or upcoming_for([self.job], after_day)
 
     def _turn_over(self, tick: int) -> None:
         turnover = self.world.begin_day(tick // self.ticks_per_day)
-        self.systems.begin_day(turnover, self.world.delays())
+        self.systems.begin_day(turnover, self.world.delays)
         members = {name: each.take(name, turnover, self.world) for name, each in self._censuses.items()}
         if self.systems.setup.rollout:
             members |= sides_of(members["all"], self.systems.are_treated)
@@ -148,16 +157,24 @@ class Simulation:
             self._impressions.record(self.world.population, current.requests, served, truth, treated)
 
 
-def warm_up(job: Job, on_day: Callable[[], None] = lambda: None) -> Simulation:
-    """The universe as it stands at the dawn of day 0."""
-    simulation = Simulation(job)
-    simulation.run(-job.warmup.days if job.warmup else 0, 0, on_day)
+def advance(
+    job: Job,
+    end_day: int,
+    on_day: Callable[[], None],
+    start: Simulation | None = None,
+    shared: Upcoming | None = None,
+) -> Simulation:
+    """Runs up to the dawn of that day, from the job's beginning or on from `start`, which it changes."""
+    simulation = start or Simulation(job, shared)
+    simulation.take_on(job, shared)
+    simulation.run(simulation.day, end_day, on_day)
     return simulation
 
 
+def warm_up(job: Job) -> Simulation:
+    """The universe as it stands at the dawn of day 0."""
+    return advance(job, 0, lambda: None)
+
+
 def run_job(job: Job, on_day: Callable[[], None] = lambda: None, start: Simulation | None = None) -> Tables:
-    """`start` is the warm-up of any job that shares this one's. It is left as it is."""
-    simulation = deepcopy(start) if start else warm_up(job, on_day)
-    simulation.take_on(job)
-    simulation.run(0, job.days, on_day)
-    return simulation.tables()
+    return advance(job, job.days, on_day, start).tables()

@@ -1,6 +1,6 @@
 """A job: one universe and one replicate, as plain settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,7 +12,7 @@ from simulator.metrics.segments import Segment
 from simulator.plugins.loading import Plugin
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.stages.roles import Source
-from simulator.recommender.training.shadows import NOTHING_UPCOMING, Upcoming, upcoming
+from simulator.recommender.training.shadows import Upcoming, upcoming
 from simulator.world.schema import WorldSettings
 
 
@@ -59,8 +59,6 @@ class Setup(Settings):
 class Warmup:
     days: int
     setup: Setup
-    upcoming: Upcoming = NOTHING_UPCOMING
-    """For every universe that starts from it."""
 
 
 @dataclass(frozen=True)
@@ -79,15 +77,27 @@ class Job:
     """The optional groups of metrics."""
     own_metrics: tuple[Metric, ...] = ()
 
-    def upcoming(self, after_day: int) -> Upcoming:
-        """For the launches that follow that day."""
-        first = self.warmup.setup if self.warmup else self.timeline[0]
-        return upcoming(
-            (before, after) for day, before, after in launches(first.system, self.timeline) if day > after_day
-        )
+    @property
+    def first_day(self) -> int:
+        return -self.warmup.days if self.warmup else 0
+
+    def setup_on(self, day: int) -> Setup:
+        if day < 0 and self.warmup:
+            return self.warmup.setup
+        return self.timeline[max(since for since in self.timeline if since <= day)]
 
 
-def launches(
+def upcoming_for(jobs: Sequence[Job], after_day: int) -> Upcoming:
+    """For their launches that follow that day."""
+    return upcoming(
+        (before, after)
+        for job in jobs
+        for day, before, after in _launches(job.setup_on(job.first_day).system, job.timeline)
+        if day > after_day
+    )
+
+
+def _launches(
     usual: SystemSettings, timeline: dict[int, Setup]
 ) -> Iterator[tuple[int, SystemSettings, SystemSettings]]:
     """Each one's day, and the systems before and after. The treated start from the usual system."""

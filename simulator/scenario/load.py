@@ -11,11 +11,10 @@ from simulator.core.errors import unknown_name
 from simulator.core.registry import COMPONENTS
 from simulator.metrics.own import Metric
 from simulator.plugins.loading import Plugin, load_plugins
-from simulator.recommender.training.shadows import upcoming
 from simulator.scenario.arms import DEFAULTS, Timeline, as_setup, resolve_states
 from simulator.scenario.counterparts import propose_counterparts, settle_counterparts
 from simulator.scenario.grid import Cell, Grid
-from simulator.scenario.job import Job, Setup, Warmup, launches
+from simulator.scenario.job import Job, Setup, Warmup
 from simulator.scenario.keys import KeyPath, Tree, error_at, plain, top_of, trace
 from simulator.scenario.merging import expand, merge
 from simulator.scenario.notices import Notice, find_notices
@@ -85,20 +84,12 @@ class Scenario:
     @cached_property
     def _warmups(self) -> dict[str, Warmup]:
         """By universe: the base, in a world founded as its own, since that cannot change on day 0."""
-        sharing: dict[str, list[str]] = {}
+        warmups = {}
         for name, timeline in self.timelines.items() if self.study.warmup.days else ():
-            sharing.setdefault(timeline[0].world.model_dump_json(include=set(FOUNDING)), []).append(name)
-        warmups: dict[str, Warmup] = {}
-        for names in sharing.values():
-            first = self.timelines[names[0]][0].world
-            world = self.base.world.model_copy(update={key: getattr(first, key) for key in FOUNDING})
-            ahead = upcoming(
-                (before, after)
-                for name in names
-                for _, before, after in launches(self.base.system, self.timelines[name])
+            world = self.base.world.model_copy(
+                update={key: getattr(timeline[0].world, key) for key in FOUNDING}
             )
-            warmup = Warmup(self.study.warmup.days, self.base.model_copy(update={"world": world}), ahead)
-            warmups |= dict.fromkeys(names, warmup)
+            warmups[name] = Warmup(self.study.warmup.days, self.base.model_copy(update={"world": world}))
         return warmups
 
 

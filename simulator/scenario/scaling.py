@@ -2,8 +2,7 @@
 
 import math
 from bisect import bisect_left
-from statistics import NormalDist
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from pydantic import model_validator
@@ -11,15 +10,13 @@ from pydantic import model_validator
 from simulator.core.settings import Settings, refusal, setting
 from simulator.scenario.job import Setup
 from simulator.scenario.keys import Tree
+from simulator.world.behaviour.traffic import expected_traffic
 from simulator.world.schema import WorldSettings
 from simulator.world.settings import MAX_ITEMS, MAX_LIFE_DAYS, MAX_PAGES, VisitSettings
 
-_DISCONTENT = 0.17
-"""How far the mean user falls short of full keenness under the default system, as measured."""
 _KEPT_WITHIN = 0.05
 FEWEST_ITEMS = 400
 """With fewer, users run out of items that they like, and come less."""
-_ACTIVITY = np.array([NormalDist().inv_cdf((quantile + 0.5) / 200) for quantile in range(200)])
 
 
 class Dashboard(Settings):
@@ -41,28 +38,12 @@ class Dashboard(Settings):
         return self
 
 
-class Traffic(NamedTuple):
-    """What a world is expected to have in a day, while it keeps its first number of users."""
-
-    users: float
-    impressions: float
-
-
-def expected_traffic(world: WorldSettings, visits: VisitSettings, slate_size: int) -> Traffic:
-    spread, ticks = world.users.activity_spread, world.ticks_per_day
-    keenness = 1 - visits.satisfaction_effect * _DISCONTENT
-    wish = visits.per_day * keenness * np.exp(spread * _ACTIVITY - spread**2 / 2)
-    pages = sum((visits.next_page * keenness) ** page for page in range(visits.max_pages))
-    came, visited = -np.expm1(-wish).mean(), -np.expm1(-wish / ticks).mean() * ticks
-    return Traffic(world.users.count * float(came), world.users.count * float(visited) * pages * slate_size)
-
-
 def scaled_world(real: Dashboard, setup: Setup) -> Tree:
     """The settings that keep the ratios at the world's own number of users."""
     world, size = setup.world, setup.system.slate_size
     visits = _visits_for(real.impressions_per_day / real.daily_users, world, size)
     life_days = min(real.live_items / real.new_items_per_day, MAX_LIFE_DAYS)
-    share = expected_traffic(world, visits, size).impressions / real.impressions_per_day
+    share = expected_traffic(world, visits).requests * size / real.impressions_per_day
     return {
         "visits": visits.model_dump(include={"per_day", "next_page", "max_pages"}),
         "turnover": {"enabled": True, "life_days": life_days},
@@ -73,23 +54,24 @@ def scaled_world(real: Dashboard, setup: Setup) -> Tree:
 def compare(real: Dashboard, setup: Setup) -> list[str]:
     """Real against simulated ratios, a sentence each."""
     world, system = setup.world, setup.system
-    traffic, items = expected_traffic(world, world.visits, system.slate_size), world.items.count
+    traffic, items = expected_traffic(world), world.items.count
+    impressions = traffic.requests * system.slate_size
     quota = sum(channel.quota for channel in system.recall.channels.values() if channel.enabled)
     ratios = {
         "Impressions per daily user": (
             real.impressions_per_day / real.daily_users,
-            traffic.impressions / traffic.users,
+            impressions / traffic.users,
         ),
         "Impressions per new item": (
             real.impressions_per_day / real.new_items_per_day,
-            traffic.impressions * world.turnover.life_days / items,
+            impressions * world.turnover.life_days / items,
         ),
         "Days that an item lives": (real.live_items / real.new_items_per_day, world.turnover.life_days),
         "Live items for each place in the recall quotas": (
             real.live_items / max(quota, 1),
             items / max(quota, 1),
         ),
-        "Impressions a day to train on": (real.impressions_per_day, traffic.impressions),
+        "Impressions a day to train on": (real.impressions_per_day, impressions),
     }
     visits, enough = world.visits, math.ceil(world.users.count * FEWEST_ITEMS / items)
     cramped = (
@@ -113,8 +95,8 @@ def _visits_for(impressions: float, world: WorldSettings, slate_size: int) -> Vi
     usual = VisitSettings(satisfaction_effect=world.visits.satisfaction_effect)
 
     def each_sees(visits: VisitSettings) -> float:
-        traffic = expected_traffic(world, visits, slate_size)
-        return traffic.impressions / traffic.users
+        traffic = expected_traffic(world, visits)
+        return traffic.requests * slate_size / traffic.users
 
     max_pages = usual.max_pages if impressions <= 1.5 * each_sees(usual) else MAX_PAGES
     choices = []

@@ -6,7 +6,7 @@ import pandas as pd
 
 from simulator.analysis.claims import claims_table, judge_all
 from simulator.core.errors import Fault
-from simulator.experiment.runner import run_study
+from simulator.runs.simulate import run_study
 from simulator.sensitivity.design import Design
 
 VERDICTS = ("holds", "inconclusive", "fails")

@@ -38,3 +38,14 @@ else:
         __doc__="Everything that is hidden from the recommender.",
         **{key: (group, group()) for kind in MECHANISMS.values() for key, group in kind.groups.items()},
     )
+
+
+def delays_in(settings: CoreSettings) -> dict[str, float]:
+    """In days, the mean for each late signal that such a world sends. Any platform knows these."""
+    active = (kind for name, kind in MECHANISMS.items() if settings.is_on(name))
+    return {
+        each.name: kind.delay_days(each.name, settings)
+        for kind in active
+        for each in kind.signals
+        if each.late
+    }

@@ -19,7 +19,7 @@ from simulator.world.oracle.values import slate_values
 from simulator.world.population.items import appeal_on
 from simulator.world.population.population import Population, Supply
 from simulator.world.population.source import Generated
-from simulator.world.schema import MECHANISMS
+from simulator.world.schema import MECHANISMS, delays_in
 from simulator.world.settings import CoreSettings
 from simulator.world.truth import Luck, Response, Truth, Values
 
@@ -39,6 +39,7 @@ class World:
 
     def begin_day(self, day: int) -> Turnover:
         self._active = [self._mechanism(name) for name in MECHANISMS if self.settings.is_on(name)]
+        self.delays = delays_in(self.settings)
         turnover, settings, population = self._turn_over(day), self.settings, self.population
         appetite = population.users.appetite
         np.power(appetite, (1 - settings.fatigue.recovery) * settings.fatigue.enabled, out=appetite)
@@ -49,15 +50,6 @@ class World:
         self.par = self.par or self._measure_par(day)
         self._rates = rates_of(settings, self.par)
         return turnover
-
-    def delays(self) -> dict[str, float]:
-        """In days, the mean of each late signal that is sent today. Any platform knows these."""
-        return {
-            signal.name: each.delay_days(signal.name)
-            for each in self._active
-            for signal in each.signals
-            if signal.late
-        }
 
     def late_signals(self, tick: int) -> list[LateSignal]:
         return self._late.arrivals(tick)
@@ -97,7 +89,7 @@ class World:
         response = Response(requests, slates, luck, truth)
         for mechanism in self._active:
             mechanism.respond(response)
-        for signal, days in self.delays().items():
+        for signal, days in self.delays.items():
             self._late.post(signal, days, self.settings.ticks_per_day, response, population)
         return Feedback(
             {name: values for name, values in truth.signals.items() if not SIGNALS[name].late}

@@ -7,7 +7,7 @@ from simulator.analysis.ab_tests import noise_reduced, outcome, reading, thin_sh
 from simulator.analysis.claims import judge_all
 from simulator.analysis.paired import mean_interval
 from simulator.core.errors import InputError
-from simulator.experiment.runner import run_study
+from simulator.runs.simulate import run_study
 from simulator.scenario.load import load_scenario
 from simulator.scenario.stored import write_study
 

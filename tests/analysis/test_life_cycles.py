@@ -4,7 +4,7 @@ import pytest
 from simulator.analysis.claims import judge_all
 from simulator.analysis.life_cycles import exposure_by_age
 from simulator.analysis.paired import window_values
-from simulator.experiment.runner import run_study
+from simulator.runs.simulate import run_study
 from simulator.scenario.load import load_scenario
 
 AGES = {f"age{age}": {"items": {"quality": [-99, 0], "age_days": [age, age + 1]}} for age in (0, 2)}

@@ -15,8 +15,8 @@ from runs import ROOT, SMALL_WORLD, STALLING, assert_same_numbers
 from script_components import SCRIPT_COMPONENTS, SCRIPT_STUDY
 
 import simulator
-from simulator.experiment import plan
 from simulator.results.unfinished import Unfinished
+from simulator.runs import plan
 
 ARM = "../<b>新</b>"
 STUDY = {

@@ -12,11 +12,11 @@ from scenario_files import scenario_files
 
 from simulator.analysis.claims import judge_all
 from simulator.core.errors import Fault, InputError
-from simulator.experiment.recording import folder_for, record_findings, record_tables
-from simulator.experiment.request import Request
-from simulator.experiment.resuming import check_resumable
-from simulator.experiment.runner import run_plan
 from simulator.results.folder import read_run
+from simulator.runs.request import Request
+from simulator.runs.resume import check_resumable
+from simulator.runs.simulate import run_plan
+from simulator.runs.store import folder_for, record_findings, record_tables
 from simulator.scenario.sweep import fingerprint
 
 REPORT_ONE_IN = 25

@@ -14,9 +14,10 @@ import pytest
 from runs import ROOT, STALLED_STUDY, STALLING, assert_same_numbers, is_alive, stalled
 
 import simulator
-from simulator.experiment import resuming, runner
-from simulator.experiment.processor import Processor, own_processor
+from simulator.execution.processor import Processor, own_processor
 from simulator.plugins import loading
+from simulator.runs import resume as resuming
+from simulator.runs import simulate as runner
 
 RUN = ("study.yaml", "--plugin", "stalling.py", "--out", "my run")
 RESUME = ("--resume", "my run", "--plugin", "stalling.py", "--jobs", "1")

@@ -28,7 +28,7 @@ IMPORT_ALL = """
 import importlib, pkgutil, simulator
 for module in pkgutil.walk_packages(simulator.__path__, "simulator."):
     importlib.import_module(module.name)
-print(hasattr(simulator.experiment.local.os, "sysconf"))
+print(hasattr(simulator.execution.local.os, "sysconf"))
 """
 
 

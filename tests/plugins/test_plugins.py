@@ -10,10 +10,10 @@ from simulator.analysis.claims import judge_all
 from simulator.contracts import PATHS, check_component
 from simulator.core.errors import Fault, InputError
 from simulator.core.registry import COMPONENTS
-from simulator.experiment.runner import run_study
 from simulator.plugins import Candidates, Channel, ClickModel, Metric, Ranker, Reranker, component, loading
 from simulator.plugins.loading import load_plugins
 from simulator.reporting.charts import charts_of
+from simulator.runs.simulate import run_study
 from simulator.scenario.load import load_scenario
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -3,9 +3,9 @@ import pytest
 
 from simulator.analysis.cautions import thin_channels
 from simulator.analysis.paired import window_values
-from simulator.experiment.runner import run_study
 from simulator.reporting.charts import charts_of
 from simulator.reporting.page import write_report
+from simulator.runs.simulate import run_study
 from simulator.scenario.load import load_scenario
 
 

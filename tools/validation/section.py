@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import expit
 
 from simulator.analysis.paired import Interval, Values
-from simulator.experiment.runner import run_study
 from simulator.reporting.chart import Chart
 from simulator.results.run import Run
+from simulator.runs.simulate import run_study
 from simulator.scenario.load import Scenario, load_scenario
 
 ROOT = Path(__file__).parents[2]

@@ -82,7 +82,8 @@ class Mechanism:
     def respond(self, response: Response) -> None:
         """Once the clicks of a page are known."""
 
-    def delay_days(self, signal: str) -> float:
+    @classmethod
+    def delay_days(cls, signal: str, settings: CoreSettings) -> float:
         """The mean, for one of its late signals."""
         return 0.0
 

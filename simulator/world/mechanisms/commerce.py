@@ -13,7 +13,7 @@ from simulator.core.tables import PerItem, Vacancies, reset
 from simulator.world.behaviour.attraction import Scene
 from simulator.world.measuring import Columns, Definition, Family, Members, Reading, Traffic
 from simulator.world.mechanisms.base import Host, Mechanism, mechanism
-from simulator.world.settings import OffByDefault
+from simulator.world.settings import CoreSettings, OffByDefault
 from simulator.world.truth import Response, Truth
 
 
@@ -135,5 +135,6 @@ class Commerce(Mechanism):
         goes_deep = response.luck("deep") < settings.deep * response.truth.attraction
         response.truth.outcomes.append(Conversions((spend > 0) & goes_deep))
 
-    def delay_days(self, signal: str) -> float:
-        return self.settings.delay_days
+    @classmethod
+    def delay_days(cls, signal: str, settings: CoreSettings) -> float:
+        return settings.of(CommerceSettings).delay_days

@@ -15,8 +15,8 @@ from runs import ROOT, SMALL_WORLD, STALLED_STUDY, STALLING, assert_same_numbers
 from script_components import SCRIPT_COMPONENTS, SCRIPT_STUDY
 
 import simulator
-from simulator.experiment import cluster as cluster_module
-from simulator.experiment import cluster_workers
+from simulator.execution import cluster as cluster_module
+from simulator.execution import cluster_workers
 
 LOOPBACK = "127.0.0.1"
 SMALL = {"title": "t", "days": 1, "replicates": 1, "world": SMALL_WORLD}
@@ -138,7 +138,7 @@ def test_a_frozen_worker_is_named_and_its_job_goes_to_another(cluster, caplog, m
 @contextmanager
 def with_another_processor(cluster, workers):
     def replace(name):
-        from simulator.experiment import processor, remote
+        from simulator.execution import processor, remote
 
         remote.own_processor = (
             (lambda: processor.Processor(name, "other")) if name else processor.own_processor

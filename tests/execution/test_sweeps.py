@@ -10,10 +10,10 @@ from simulator.analysis.cautions import shortfalls
 from simulator.analysis.paired import mean_interval, window_values
 from simulator.analysis.summary import summary_table
 from simulator.engine.simulation import run_job
-from simulator.experiment.launches import find_launches
-from simulator.experiment.runner import run_study
 from simulator.reporting.charts import charts_of
 from simulator.results.folder import read_run, write_run
+from simulator.runs.manifest import find_launches
+from simulator.runs.simulate import run_study
 from simulator.scenario.load import load_scenario
 from simulator.scenario.study import ChartRequest
 

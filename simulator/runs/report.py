@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from simulator.experiment.local import LocalPool
-from simulator.experiment.orders import order_for
-from simulator.experiment.pool import Pool
-from simulator.experiment.tasks import OnDay
+from simulator.execution.local import LocalPool
+from simulator.execution.orders import order_for
+from simulator.execution.pool import Pool
+from simulator.execution.tasks import OnDay
 from simulator.results.folder import clear_figures, read_run
 from simulator.results.run import Run
 

@@ -6,8 +6,8 @@ import pytest
 from runs import ROOT
 
 from simulator.core.errors import InputError
-from simulator.experiment import limits
-from simulator.experiment.plan import plan_study
+from simulator.execution import limits
+from simulator.runs.plan import plan_study
 from simulator.scenario.load import load_scenario
 
 GB = 10**9
@@ -88,7 +88,7 @@ def test_the_plan_follows_the_limits(machine):
     [("haswell", "+fma,+aes,-avx512f,+avx2", "avx2 fma"), ("generic", "", "generic")],
 )
 def test_the_processor_is_the_one_that_kernels_are_compiled_for(name, features, instructions):
-    code = "from simulator.experiment.processor import own_processor; print(own_processor())"
+    code = "from simulator.execution.processor import own_processor; print(own_processor())"
     environment = os.environ | {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
     output = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=environment, text=True)
     assert output.startswith(f"{name} (") and output.endswith(f" {instructions})\n")

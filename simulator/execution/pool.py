@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from simulator.core.errors import Fault
-from simulator.experiment.processor import Processor
+from simulator.execution.processor import Processor
 
 POLL_SECONDS = 0.1
 

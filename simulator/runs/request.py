@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from simulator.core.errors import InputError
-from simulator.experiment.plan import Plan, plan_study
 from simulator.results.reserve import has_tables
+from simulator.runs.plan import Plan, plan_study
 from simulator.scenario.load import Scenario, load_scenario
 
 
@@ -45,7 +45,7 @@ class Request:
     def scenario(self) -> Scenario:
         if self.source is not None:
             return self._load(self.source)
-        from simulator.experiment.resuming import check_software  # Late, as it loads pandas.
+        from simulator.runs.resume import check_software  # Late, as it loads pandas.
 
         assert self.resume
         plugins = {} if self.simulated_folder else check_software(self.resume).plugins

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from simulator.core.errors import InputError
-from simulator.experiment.outside import plugin_digests
-from simulator.experiment.processor import Processor
-from simulator.experiment.version import differences, software
+from simulator.execution.plugin_classes import plugin_digests
+from simulator.execution.processor import Processor
+from simulator.execution.software import differences, software
 from simulator.results.unfinished import Beginning, Unfinished
 from simulator.scenario.load import Scenario
 from simulator.scenario.study import Study

@@ -7,11 +7,11 @@ from typing import Any
 from distributed import get_worker
 
 from simulator.core.errors import Fault
-from simulator.experiment.cluster import NEWS_TOPIC
-from simulator.experiment.cluster_workers import refuse_other_processor, refuse_other_software
-from simulator.experiment.processor import Processor, own_processor
-from simulator.experiment.tasks import perform
-from simulator.experiment.version import software
+from simulator.execution.cluster import NEWS_TOPIC
+from simulator.execution.cluster_workers import refuse_other_processor, refuse_other_software
+from simulator.execution.processor import Processor, own_processor
+from simulator.execution.software import software
+from simulator.execution.tasks import perform
 from simulator.plugins.loading import forget_received_plugins
 
 __all__ = ["perform_remotely", "processor", "software"]

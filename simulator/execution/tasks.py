@@ -6,21 +6,23 @@ from collections.abc import Callable
 from typing import Any
 
 from simulator.core.errors import Fault, InputError
-from simulator.engine.simulation import run_job, warm_up
+from simulator.engine.simulation import advance, run_job
 from simulator.engine.tables import Tables
-from simulator.experiment.orders import packed
-from simulator.experiment.pool import Outage
+from simulator.execution.orders import packed
+from simulator.execution.pool import Outage
+from simulator.recommender.training.shadows import Upcoming
 from simulator.scenario.job import Job
 
 OnDay = Callable[[], None]
 
 
-def warm(on_day: OnDay, job: Job) -> bytes:
-    """Pickled here, so that the state is passed on without being built on the way."""
-    return packed(warm_up(job, on_day))
+def run_shared(on_day: OnDay, days: tuple[Job, int, Upcoming | None], start: bytes | None) -> bytes:
+    """Up to a fork. Pickled here, so that the state is passed on without being built on the way."""
+    job, end_day, shared = days
+    return packed(advance(job, end_day, on_day, pickle.loads(start) if start else None, shared))
 
 
-def work(on_day: OnDay, job: Job, start: bytes | None) -> Tables:
+def finish_job(on_day: OnDay, job: Job, start: bytes | None) -> Tables:
     return run_job(job, on_day, pickle.loads(start) if start else None)
 
 

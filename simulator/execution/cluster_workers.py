@@ -6,8 +6,8 @@ from time import monotonic
 from typing import Any
 
 from simulator.core.errors import InputError
-from simulator.experiment.processor import Processor
-from simulator.experiment.version import differences, software
+from simulator.execution.processor import Processor
+from simulator.execution.software import differences, software
 
 SILENT_SECONDS = 30
 PAUSED = "is paused, which Dask does when one nears its --memory-limit"
@@ -88,6 +88,6 @@ def by_name() -> Callable[..., Any]:
     def call(name: str, *arguments: Any) -> Any:
         from importlib import import_module
 
-        return getattr(import_module("simulator.experiment.remote"), name)(*arguments)
+        return getattr(import_module("simulator.execution.remote"), name)(*arguments)
 
     return call

@@ -12,9 +12,9 @@ from typing import Any
 from uuid import uuid4
 
 from simulator.core.errors import Fault, InputError
-from simulator.experiment.cluster_workers import Workers, by_name
-from simulator.experiment.pool import POLL_SECONDS, Outage, Pool
-from simulator.experiment.processor import Processor
+from simulator.execution.cluster_workers import Workers, by_name
+from simulator.execution.pool import POLL_SECONDS, Outage, Pool
+from simulator.execution.processor import Processor
 
 CONNECT_SECONDS = 5
 NO_WORKER_SECONDS = 60

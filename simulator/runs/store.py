@@ -8,15 +8,15 @@ from pathlib import Path
 from simulator.analysis.claims import claims_table, judge_all
 from simulator.analysis.summary import summary_table
 from simulator.core.errors import InputError
-from simulator.experiment.drawing import drawing_report
-from simulator.experiment.plan import SHRINK, Plan
-from simulator.experiment.pool import Outage, Pool
-from simulator.experiment.request import Request
-from simulator.experiment.resuming import as_data, beginning_of, check_resumable, check_same_study
+from simulator.execution.pool import Outage, Pool
 from simulator.results.folder import read_run, write_csv, write_scenario, write_tables
 from simulator.results.reserve import has_tables, locked, reserve_folder
 from simulator.results.run import Run
 from simulator.results.unfinished import Unfinished
+from simulator.runs.plan import SHRINK, Plan
+from simulator.runs.report import drawing_report
+from simulator.runs.request import Request
+from simulator.runs.resume import as_data, beginning_of, check_resumable, check_same_study
 from simulator.scenario.load import Scenario
 from simulator.scenario.stored import read_study
 

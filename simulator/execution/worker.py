@@ -6,7 +6,7 @@ from multiprocessing.connection import Connection, wait
 from threading import Thread
 from time import monotonic
 
-from simulator.experiment.importing import lasting
+from simulator.core.imports import lasting
 
 NEWS_SECONDS = 0.1
 SAFE_PATH = "PYTHONSAFEPATH"
@@ -25,7 +25,7 @@ def work_for(parent: Connection, lifeline: Connection) -> None:
 def _serve(parent: Connection) -> None:
     """Every message is a kind, the days done since the last one, and a result or an error."""
     with lasting():  # Late, so that a dead parent is noticed while it loads.
-        from simulator.experiment.tasks import perform
+        from simulator.execution.tasks import perform
 
     days, last_news = 0, monotonic()
 

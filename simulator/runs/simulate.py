@@ -1,31 +1,28 @@
 """Runs a study, and returns it as tables."""
 
 import platform
-from collections.abc import Callable
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 
+from simulator.engine.forks import days_of
 from simulator.engine.tables import Tables
-from simulator.experiment.executors import run_jobs
-from simulator.experiment.keeping import Keeper
-from simulator.experiment.launches import find_launches
-from simulator.experiment.opening import open_pool
-from simulator.experiment.plan import Plan, days_of, plan_study
-from simulator.experiment.pool import Pool
-from simulator.experiment.processor import Processor, own_processor
-from simulator.experiment.resuming import check_processor
-from simulator.experiment.tables import ByUniverse, join_cells, join_universes, with_unpredictability
-from simulator.experiment.under_test import channels_under_test
-from simulator.experiment.version import own_version
+from simulator.execution.executor import open_pool, run_jobs
+from simulator.execution.pool import Pool
+from simulator.execution.processor import Processor, own_processor
+from simulator.execution.software import own_version
 from simulator.results.folder import FORMAT_VERSION
 from simulator.results.run import Run
+from simulator.runs.manifest import channels_under_test, find_launches
+from simulator.runs.plan import Plan, plan_study
+from simulator.runs.resume import check_processor
+from simulator.runs.saved_jobs import Keeper
+from simulator.runs.sequence import OnProgress
+from simulator.runs.tables import ByUniverse, join_cells, join_universes, with_unpredictability
 from simulator.scenario.load import Scenario
 
 LIBRARIES = ("numpy", "numba", "llvmlite", "simpy", "scipy", "pandas", "pyarrow")
-
-OnProgress = Callable[[int, int], None]
 
 
 def run_study(

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from runs import ROOT
 
-from simulator.experiment.local import LocalPool
-from simulator.experiment.orders import order_for
-from simulator.experiment.pool import Outage
+from simulator.execution.local import LocalPool
+from simulator.execution.orders import order_for
+from simulator.execution.pool import Outage
 
 
 def outcome(pool, task):
@@ -70,8 +70,8 @@ def test_a_worker_has_one_thread_and_ignores_ctrl_c(monkeypatch):
 def test_no_file_of_the_current_folder_is_run(call):
     Path("random.py").write_text("open('sprung', 'w')")
     code = """
-from simulator.experiment.local import LocalPool
-from simulator.experiment.orders import order_for
+from simulator.execution.local import LocalPool
+from simulator.execution.orders import order_for
 with LocalPool(1) as pool:
     pool.submit(0, order_for(lambda on_day, word: print(word), "done"))
     while not pool.finished():

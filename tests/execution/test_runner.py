@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 
 from simulator.core.errors import InputError
-from simulator.experiment import plan
-from simulator.experiment.launches import find_launches
-from simulator.experiment.runner import run_study
 from simulator.metrics.definitions import describe
 from simulator.results.folder import write_run
 from simulator.results.run import Launch
+from simulator.runs import plan
+from simulator.runs.manifest import find_launches
+from simulator.runs.simulate import run_study
 from simulator.scenario.load import load_scenario
 from simulator.scenario.references import metrics_of
 
@@ -101,7 +101,7 @@ def test_too_many_rows_are_refused():
 
 
 def test_a_worker_loads_neither_pandas_nor_matplotlib():
-    code = "import sys, simulator.experiment.tasks; print({'pandas', 'matplotlib'} & set(sys.modules))"
+    code = "import sys, simulator.execution.tasks; print({'pandas', 'matplotlib'} & set(sys.modules))"
     assert (
         subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2]).strip()
         == b"set()"

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from simulator.engine.tables import Tables
-from simulator.experiment.plan import Plan
-from simulator.experiment.processor import Processor
+from simulator.execution.processor import Processor
 from simulator.results.logs import Logs
 from simulator.results.unfinished import Unfinished
+from simulator.runs.plan import Plan
 from simulator.scenario.load import Scenario
 
 JobKey = tuple[str, int]

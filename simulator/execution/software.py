@@ -9,7 +9,7 @@ from typing import Any
 
 from simulator.scenario.shipped import PACKAGE
 
-SIMULATING = ("core", "world", "recommender", "metrics", "plugins", "scenario", "engine")
+SIMULATING = ("core", "kernels", "world", "recommender", "metrics", "plugins", "scenario", "engine")
 
 
 def own_version() -> str:

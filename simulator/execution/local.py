@@ -17,9 +17,9 @@ from typing import Any, Self
 import psutil
 from loky.backend import get_context
 
-from simulator.experiment.pool import POLL_SECONDS, Outage
-from simulator.experiment.processor import Processor, own_processor
-from simulator.experiment.worker import SAFE_PATH, work_for
+from simulator.execution.pool import POLL_SECONDS, Outage
+from simulator.execution.processor import Processor, own_processor
+from simulator.execution.worker import SAFE_PATH, work_for
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 """Each worker has one core."""

@@ -1,4 +1,4 @@
-"""What each timeline entry changed, for the report's markers."""
+"""What the manifest tells of a study's arms: their launches, and the channels that they put to the test."""
 
 from itertools import pairwise
 from typing import Any
@@ -37,3 +37,18 @@ def _difference(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]
         elif old != new:
             difference[key] = new
     return difference
+
+
+def channels_under_test(scenario: Scenario) -> dict[str, dict[str, list[int]]]:
+    """By universe, the channels that the baseline does not start with, or has set otherwise.
+
+    Each has the days from when it first serves as such to when it last does.
+    """
+    usual = next(iter(scenario.timelines.values()))[0].system.recall.channels
+    found: dict[str, dict[str, list[int]]] = {}
+    for universe, timeline in scenario.timelines.items():
+        for day, end in zip(timeline, [*list(timeline)[1:], scenario.study.days], strict=True):
+            for name, channel in timeline[day].system.recall.channels.items():
+                if channel.enabled and channel != usual.get(name):
+                    found.setdefault(universe, {}).setdefault(name, [day, end])[1] = end
+    return found

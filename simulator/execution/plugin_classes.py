@@ -6,8 +6,8 @@ from pathlib import Path
 
 from simulator.core.registry import COMPONENTS, Component
 from simulator.core.settings import Settings
-from simulator.experiment.orders import goes_by_value, packed
-from simulator.experiment.version import digest
+from simulator.execution.orders import goes_by_value, packed
+from simulator.execution.software import digest
 from simulator.scenario.job import Job
 from simulator.scenario.load import Scenario
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from multiprocessing import current_process
 
 from simulator.core.errors import InputError
-from simulator.engine.cost import estimate, estimate_warmup, requests_a_day
-from simulator.experiment.forks import fork_groups
-from simulator.experiment.limits import usable_cores, usable_memory
-from simulator.experiment.outside import bound_to_this_process
+from simulator.engine.cost import bytes_of, requests_a_day, seconds_of
+from simulator.engine.forks import days_of, stretches_of
+from simulator.execution.limits import usable_cores, usable_memory
+from simulator.execution.plugin_classes import bound_to_this_process
 from simulator.metrics.definitions import describe
 from simulator.metrics.segments import SIDES
 from simulator.scenario.job import Job
@@ -45,11 +45,6 @@ class Plan:
         return days_of(list(self.jobs.values()))
 
 
-def days_of(jobs: list[Job]) -> int:
-    """Those of a warm-up count once, however often it is forked."""
-    return sum(job.days for job in jobs) + sum(job.warmup.days for job in _warmups(jobs) if job.warmup)
-
-
 def plan_study(scenario: Scenario, workers: int | None = None, *, cluster: bool = False) -> Plan:
     """`workers` is the most to use; the default is every usable core. Memory may allow fewer."""
     table_bytes, bound = _table_bytes(scenario), bound_to_this_process(scenario)
@@ -58,10 +53,10 @@ def plan_study(scenario: Scenario, workers: int | None = None, *, cluster: bool 
         raise InputError(f"{bound[0]} cannot be sent to a cluster; put it in a plug-in file")
     twins = _twins(scenario)
     jobs = {key: job for key, job in scenario.jobs.items() if twins[key[0]] == key[0]}
-    costs = [estimate(job) for (_, replicate), job in jobs.items() if replicate == 0]
-    warmups = _warmups(list(jobs.values()))
-    # A worker holds the warmed state beside its own copy.
-    job_bytes, memory = max(cost.bytes for cost in costs) * (2 if warmups else 1), usable_memory()
+    replicate = [job for (_, number), job in jobs.items() if number == 0]
+    firsts, memory = stretches_of(replicate), usable_memory()
+    # The states that wait to be forked are held beside the one that runs.
+    job_bytes = max(bytes_of(first, replicate) * (1 + first.depth) for first in firsts)
     # A job's log is held in parts, then joined, then sent, and once more by the process that writes it.
     job_bytes += 3 * BYTES_PER_IMPRESSION * max(log_rows)
     table_bytes += 2 * BYTES_PER_IMPRESSION * max(log_rows)
@@ -76,8 +71,8 @@ def plan_study(scenario: Scenario, workers: int | None = None, *, cluster: bool 
     # Python lets no daemon, such as a worker of `multiprocessing.Pool`, start processes.
     alone = bound or (current_process().daemon and not cluster)
     workers = 1 if alone else min(workers or usable_cores(), len(jobs), room)
-    seconds = math.ceil(len(jobs) / workers) * sum(cost.seconds for cost in costs) / len(costs)
-    seconds += sum(map(estimate_warmup, warmups)) / workers
+    work = sum(seconds_of(stretch, replicate) for first in firsts for stretch in first.with_all_below())
+    seconds = math.ceil(len(jobs) / workers) * work / len(replicate)
     log_bytes = sum(log_rows) * scenario.study.replicates * DISK_BYTES_PER_IMPRESSION
     return Plan(twins, jobs, workers, seconds, workers * job_bytes + table_bytes, log_bytes, bound)
 
@@ -87,11 +82,6 @@ def _twins(scenario: Scenario) -> dict[str, str]:
     return {
         name: first.setdefault(fingerprint(timeline), name) for name, timeline in scenario.timelines.items()
     }
-
-
-def _warmups(jobs: list[Job]) -> list[Job]:
-    """One job for each warm-up that runs."""
-    return [jobs[group[0]] for group in fork_groups(jobs) if jobs[group[0]].warmup]
 
 
 def _table_bytes(scenario: Scenario) -> int:

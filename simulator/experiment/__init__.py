@@ -1,1 +1,0 @@
-"""Runs the arms and replicates of a study."""

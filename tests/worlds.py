@@ -43,23 +43,24 @@ def watch(the_job, before=None):
     simulation, pages = Simulation(the_job), []
     respond = simulation.world.respond
 
-    def spy(requests, served, appraised):
+    def spy(requests, served, *asked):
         seen = before(simulation, requests, served) if before else None
-        feedback, values = respond(requests, served, appraised)
+        feedback, truth = respond(requests, served, *asked)
         population = simulation.world.population
         pages.append(
             SimpleNamespace(
                 requests=requests,
                 served=served,
                 feedback=feedback,
-                values=values,
+                truth=truth,
+                values=truth.values,
                 seen=seen,
                 live=population.catalogue.live.copy(),
                 item_ids=population.catalogue.id.copy(),
                 user_ids=population.audience.id[requests.users],
             )
         )
-        return feedback, values
+        return feedback, truth
 
     simulation.world.respond = spy
     simulation.run(0, the_job.days)
@@ -113,6 +114,7 @@ scenarios = st.fixed_dictionaries(
         "world.users.count": st.integers(1, 12),
         "world.items.count": st.sampled_from([1, 4, 17, 70, 300]),
         "world.topics.count": st.sampled_from([1, 3, 20]),
+        "world.dimensions": st.sampled_from([2, 16, 16, 21, 128]),
         "world.ticks_per_day": st.integers(1, 3),
         "world.attraction.base": st.sampled_from([-5, -2]),
         "world.satiation.keep": st.sampled_from([0, 0.5, 0.85, 1]),

@@ -20,7 +20,8 @@ def seconds_of(stretch: Stretch, jobs: Sequence[Job]) -> float:
     shared, seconds = stretch.upcoming(jobs), 0.0
     for start, end in pairwise([*starts, end_day]):
         plans = (shared or upcoming_for([job], start)).shadows.values()
-        # The oracle, a third of the work, rests until day 0. A shadow's stage adds a twentieth, and its funnel half.
+        # The oracle, a third of the work, rests until day 0.
+        # A shadow's stage adds a twentieth, and its funnel half.
         share = (1 if start >= 0 else 2 / 3) + sum(0.5 if plan.funnel else 0.05 for plan in plans)
         seconds += (end - start) * share * _seconds_a_day(job.setup_on(start))
     return seconds

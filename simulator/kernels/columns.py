@@ -82,7 +82,7 @@ _transpose_sixteen, _transpose_four = _transposing(LANES), _transposing(_QUARTER
 
 @helper
 def transpose(table: Floats, rows: Ints, start: int, out: Floats, column: int) -> None:
-    """Sets `out[:, column + i] = table[rows[start + i]]` for 16 `i`. Past its end, `rows` repeats its last."""
+    """Sets `out[:, column + i] = table[rows[start + i]]` for 16 `i`. The last of `rows` repeats."""
     for first in range(0, table.shape[1], LANES):
         _transpose_sixteen(table, rows, start, out[first:], column, first)
 

@@ -1,4 +1,4 @@
-"""Directions in a byte an axis, which bound dot products from above at a quarter of the memory and half the work.
+"""Directions in a byte an axis, which bound dot products in a quarter of the memory and half the work.
 
 A search reads the *codes* of all its items against a *probe*, and then works out exactly only those that may
 pass. Bytes travel four to a *word*, in arrays and lanes of float32 on which no arithmetic is done.

@@ -38,7 +38,7 @@ class Channels(Family):
             yield Reading(f"channel_ctr.{name}", clicks[found].sum(), exposures[found].sum())
 
     def idle(self, names: list[str]) -> Iterator[tuple[int, str, Reading]]:
-        """By day and segment, the zeros of those that did not serve. Only the end of a run knows all names."""
+        """By day and segment, the zeros of those that did not serve. Only a run's end knows all names."""
         for day, segment, serving, exposures in self._days:
             for name in (name for name in names if name not in serving):
                 for family in ("channel_share", "pass_through", "pass_through_own"):

@@ -154,7 +154,8 @@ class CoreSettings(Settings):
     ticks_per_day: int = setting(4, "Steps in a day.", ge=1, le=96)
     dimensions: int = setting(
         16,
-        "Of the vectors of topics, users and items. Noise per dimension is given for 16, and scaled to keep its length.",
+        "Of the vectors of topics, users and items. "
+        "Noise per dimension is given for 16, and scaled to keep its length.",
         ge=2,
         le=128,
     )
@@ -174,7 +175,7 @@ class CoreSettings(Settings):
     turnover: TurnoverSettings = TurnoverSettings()
 
     def noise(self, draws: Draws, purpose: str, entities: Longs, *counters: int, each: int = 1) -> Doubles:
-        """`each` normal vectors for each entity, side by side. They are as long as standard ones in 16 dimensions."""
+        """`each` normal vectors for each entity, side by side. Each is as long as one in 16 dimensions."""
         return draws.normals(purpose, entities, each * self.dimensions, *counters) * math.sqrt(
             16 / self.dimensions
         )

@@ -71,7 +71,7 @@ class World:
     def respond(
         self, requests: Requests, served: Served, with_values: bool, with_chances: bool = False
     ) -> tuple[Feedback, Truth]:
-        """The flags ask for the parts of the truth that cost time: the oracle's values, and the click chances."""
+        """The flags ask for the costly parts of the truth: the oracle's values, and the click chances."""
         population, slates = self.population, served.slates
         truth, luck = (
             self._truth_ahead(requests, served, with_values, with_chances),

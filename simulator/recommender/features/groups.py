@@ -21,7 +21,7 @@ _USUAL_KINDS = ("item", "shop", "user", "history", "search")
 class FeatureGroup:
     """Features that are computed together, and only for a system that reads one of them.
 
-    Its state is like a stage's: columns marked PerUser or PerItem grow, and are wiped when a slot changes hands.
+    In its state, columns marked PerUser or PerItem grow, and are wiped when a slot changes hands.
     """
 
     name: ClassVar[str]

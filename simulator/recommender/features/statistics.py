@@ -73,7 +73,7 @@ class Statistics(NamedTuple):
         clicks: Bools,
         rows: Ints,
     ) -> Floats:
-        """Returns the clicks expected of each impression. A request of weight 0 teaches nothing about its items.
+        """Returns the clicks expected of each impression. A request of weight 0 leaves its items alone.
 
         `rows` gives, for each impression, its row of `position`.
         """

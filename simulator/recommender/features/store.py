@@ -1,4 +1,4 @@
-"""All that a recommender knows apart from its models: who and what exists, and the counts behind its features."""
+"""What a recommender knows besides its models: who and what exists, and the counts behind its features."""
 
 from typing import Any
 

@@ -47,7 +47,8 @@ class ChoosesFeatures(Stage):
 class ModelRanker(Gradient, Ranker):
     target: str = setting(
         "clicks",
-        "What it predicts of an impression: `clicks`, `watch_time`, `gmv` (sales weighted by price), or another signal.",
+        "What it predicts of an impression: `clicks`, `watch_time`, `gmv` (sales weighted by price), "
+        "or another signal.",
     )
     loss: LossName = setting(
         "pointwise", "Each click alone, against each miss on its page, or against the page."

@@ -41,7 +41,7 @@ def relevance_of(weights: Floats, search_features: Floats) -> Floats:
 
 @helper
 def level_chances(weights: Floats, inputs: Floats, chances: Floats) -> float:
-    """Fills `chances`, and returns the expected level from 0 to 1. The inputs start with the search features."""
+    """Fills `chances`, and returns the expected level from 0 to 1. The search features come first."""
     top = mass = expected = 0.0
     for level in range(LEVELS):
         chances[level] = dot(weights[0, level * _WIDTH : (level + 1) * _WIDTH], inputs)

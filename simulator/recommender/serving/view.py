@@ -91,7 +91,7 @@ class Batch:
 
     @cached_property
     def history(self) -> Ints:
-        """For each request, the live items that the user clicked last, latest first. It is logged as it is now."""
+        """For each request, the live items that the user clicked last, latest first. The log keeps it."""
         return latest_clicks(
             self.view.statistics.recent, self.requests.users, self.view.catalogue.birth_day, MEMORY
         )

@@ -39,8 +39,8 @@ class Predictions(dict[str, Floats]):
 class Stage(Component):
     """Every role has one life cycle.
 
-    `blank` makes its state. Each day starts with `reset_slots` and `begin_day`, and `train` learns from the log.
-    `prepare` turns the published state into the `model` that the role's own method gets.
+    `blank` makes its state. Each day starts with `reset_slots` and `begin_day`, and `train` learns from the
+    log. `prepare` turns the published state into the `model` that the role's own method gets.
     """
 
     keeps_live_state: ClassVar[bool] = False
@@ -213,7 +213,7 @@ class Objective(Stage):
     def value(
         self, model: Any, predictions: Predictions, items: Ints, features: Floats, batch: Batch
     ) -> Floats | Mapping[str, Floats]:
-        """What to order the items by; -inf must stay. In a mapping that comes first, and the rest is logged."""
+        """What to order the items by; -inf must stay. In a mapping it comes first, and the rest is logged."""
 
 
 class Reranker(Stage):
@@ -280,7 +280,7 @@ class Placement(DraftPlacement):
 
     @abstractmethod
     def place(self, model: Any, slates: Ints, batch: Batch) -> Ints:
-        """For each position an item of the pool, not in `batch.hidden`, or EMPTY to leave it to the funnel."""
+        """For each position an item of the pool, not in `batch.hidden`, or EMPTY to leave it as it is."""
 
     def apply(self, model: Any, draft: Draft, source: int, batch: Batch) -> None:
         insert_all(draft, self.place(model, draft.items, batch), source)

@@ -1,4 +1,4 @@
-"""Ties a late signal, when it arrives, to the impression that led to it and to that one's features as served."""
+"""Ties a late signal to the impression that led to it, and so to that one's features as served."""
 
 import math
 from typing import NamedTuple

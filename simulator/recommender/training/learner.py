@@ -1,4 +1,4 @@
-"""The life cycle of every stage: what it has learned, the snapshots of that which serve, and the log behind them."""
+"""The life cycle of every stage: what it has learned, the snapshots that serve, and the log behind them."""
 
 from copy import deepcopy
 from dataclasses import dataclass, field

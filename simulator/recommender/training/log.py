@@ -49,7 +49,7 @@ class Page(NamedTuple):
     feedback: Feedback
     random: Bools
     orders: dict[str, Examples]
-    """Items, shown or not, with the basic features: labelled 1 for a stage's top tenth, and 0 for its bottom tenth."""
+    """Items, shown or not, with the basic features. A stage's top tenth has label 1, its bottom tenth 0."""
 
     @property
     def day(self) -> int:

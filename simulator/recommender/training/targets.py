@@ -26,8 +26,10 @@ class Target(NamedTuple):
 
     @property
     def is_label(self) -> bool:
-        """A flag that comes at once. For anything else, each impression is logged as a negative, and the signal
-        adds a positive weighted by its amount. The learned odds are then the expected amount, however late it comes.
+        """A flag that comes at once.
+
+        For anything else, each impression is logged as a negative, and the signal adds a positive weighted by
+        its amount. The learned odds are then the expected amount, however late it comes.
         """
         return SIGNALS[self.signal].kind == "flag" and not SIGNALS[self.signal].late
 
@@ -80,7 +82,7 @@ def shuffled(parts: list[Examples], view: View) -> Examples:
 
 
 def still_there(items: Ints, users: Ints, day: int, view: View) -> Ints:
-    """Rows of items that were logged on that day, with EMPTY where their slot, or the user's, has changed hands."""
+    """Items logged on that day, with EMPTY where their slot, or the user's, has changed hands."""
     if day == view.day:
         return items
     gone = (view.catalogue.birth_day[items] > day) | (view.audience.join_day[users] > day)[:, None]

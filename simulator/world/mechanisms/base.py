@@ -48,7 +48,7 @@ class Mechanism:
     family: ClassVar[type[Family] | None] = None
     """Counts those metrics, in every arm, whether the mechanism is on there or not."""
     measure: ClassVar[tuple[str, str] | None] = None
-    """The name and description of their optional group, if they cost time. It is on wherever the mechanism is."""
+    """The name and description of their optional group, if they cost time. It is on with the mechanism."""
 
     def __init__(self, world: Host) -> None:
         self.world = world

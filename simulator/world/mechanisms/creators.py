@@ -218,7 +218,7 @@ class Creators(Mechanism):
             self.roster = joined([take_rows(self.roster, staying), self._recruits()])
 
     def choose_works(self, day: int, works: Works) -> Works:
-        """The first items are shared out at random. Then each posts just often enough to keep `items_each` live."""
+        """The first items are shared out at random. Then each posts enough to keep `items_each` live."""
         roster, makeup, turnover = self.roster, self.world.makeup, self.world.settings.turnover
         if self.world.population.is_new:
             return self._by(

@@ -93,7 +93,7 @@ class Reuploads(Mechanism):
         return self.world.settings.of(ReuploadSettings)
 
     def revise_supply(self, day: int, supply: Supply) -> Supply:
-        """To users a copy is the same work, and as stale. To the platform it is new, and looks a little different."""
+        """To users a copy is the same work, and as stale. To the platform it is new, and a little off."""
         flops, population = self._flops(day, supply.staying), self.world.population
         if not len(flops):
             return supply

@@ -23,8 +23,8 @@ class Campaign(NamedTuple):
 class Pinned(DraftPlacement):
     """Gives fixed positions to a campaign of items that no model chose, as operations or advertisers would.
 
-    The campaign is drawn at random from `where`, and an item that retires is replaced. A position takes one of
-    them at random, and is left to the funnel when the user may see none.
+    The campaign is drawn at random from `where`, and an item that retires is replaced. A position takes
+    one of them at random, and is left to the funnel when the user may see none.
     """
 
     positions: PositionList = setting((1,), "The positions, counted from 1.")

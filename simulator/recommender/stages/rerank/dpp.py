@@ -105,7 +105,7 @@ def _restart(cholesky: _Cholesky) -> int:
 
 @helper
 def _best(shortlist: Shortlist, cholesky: _Cholesky, count: int, theta: float) -> int:
-    """argmax θr + (1 − θ) log d². That is (1 − θ) times the gain in log det L, so nothing overflows near θ = 1."""
+    """argmax θr + (1 − θ) log d². It is (1 − θ) times the gain in log det L, and cannot overflow."""
     weighted_relevance, gains = (
         shortlist.relevance[: with_padding(count)],
         shortlist.gains[: with_padding(count)],

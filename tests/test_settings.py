@@ -62,6 +62,7 @@ OTHER_VALUES = {
     "window": 20,
     "regrow_every": 2,
     "serve_at": 10,
+    "target": "watch_time",
 }
 OTHER_VALUES |= {"max_share": 0.05, "leaves": 2, "new_for_days": 1, "least_propensity": 0.9, "exposures": 2}
 OTHER_VALUES |= {"format": "long", "topics": [1], "not_topics": [0], "premium": False, "age_days": [1, 9]}

@@ -182,10 +182,8 @@ def item_dots(
         block = items[start : start + LANES]
         for lane in range(len(block)):
             vector = table[unsigned(block[lane])]
-            products = _with_products(first * load(vector, 0), vector, query, LANES)
-            if len(features):
-                products = load(weights, 0) * load(features, start + lane) + products
-            store(work, lane, products)
+            of_features = load(weights, 0) * load(features, start + lane) if len(features) else splat(0.0)
+            store(work, lane, _with_products(first * load(vector, 0) + of_features, vector, query, LANES))
         store(out, start, totals(work))
 
 

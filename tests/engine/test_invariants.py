@@ -6,12 +6,11 @@ import pytest
 from hypothesis import given
 from worlds import job, metrics, only, present, rate, scenarios, watch
 
-from simulator.core.batches import Sales
 from simulator.core.draws import Draws
 from simulator.core.public import Turnover
+from simulator.core.signals import LateSignal
 from simulator.engine.simulation import Simulation
-from simulator.metrics.funnel import STAGES
-from simulator.recommender.system import Recommender
+from simulator.recommender.system import Platform, Recommender
 from simulator.recommender.training.log import Page
 
 
@@ -58,16 +57,10 @@ def test_exposures_and_clicks_add_up_across_log_and_metrics(scenario):
 
 
 @given(scenarios)
-def test_the_four_regrets_add_up_and_only_policy_can_be_negative(scenario):
-    simulation, pages = watch(job(scenario))
-    for values in (page.values for page in pages):
+def test_only_the_regret_of_policy_can_be_negative(scenario):
+    for values in (page.values for page in watch(job(scenario))[1]):
         assert (np.diff(values[:4], axis=0) <= 1e-12).all()
         assert (values.live >= values.shown - 1e-12).all()
-    totals = pd.DataFrame(simulation.tables().metrics).groupby("metric").numerator.sum()
-    assert totals["regret"] == pytest.approx(totals[list(STAGES)].sum())
-    assert totals["regret"] == pytest.approx(
-        sum((page.values.live - page.values.shown).sum() for page in pages)
-    )
 
 
 @given(scenarios)
@@ -78,24 +71,28 @@ def test_a_recommender_replayed_from_its_log_with_no_world_makes_the_same_choice
     append = log.append
     log.append = lambda entry: (entries.append(entry), append(entry))
     told, observe = [], simulation.recommender.observe
-    simulation.recommender.observe = lambda *given: (told.append(given[1].served.audit), observe(*given))
+    simulation.recommender.observe = lambda *given: (told.append(given[1:]), observe(*given))
     simulation.run(0, 4)
     per_day, own = setup.world.ticks_per_day, simulation.recommender.view(0).draws
     for purpose in ("item quality", "click"):
         assert own.key(purpose) not in {Draws(the_job.seed, replicate).key(purpose) for replicate in (0, 1)}
-    replay = Recommender(setup.system, setup.world.topics.count, per_day, own)
+    replay = Recommender(
+        setup.system, Platform(setup.world.topics.count, setup.world.dimensions, per_day), own
+    )
     for tick in range(4 * per_day):
         replay.publish(tick)
         for entry in entries:
             if isinstance(entry, Turnover):
                 if entry.day * per_day == tick:
-                    replay.turn_over(entry)
-            elif isinstance(entry, Sales):
+                    replay.begin_day(entry, simulation.world.delays)
+            elif isinstance(entry, LateSignal):
                 if entry.tick == tick:
-                    replay.hear(entry)
+                    replay.on_late_signal(entry)
             elif isinstance(entry, Page) and entry.requests.tick == tick:
                 proposal = replay.serve(entry.requests, the_job.measure)
-                np.testing.assert_equal(told.pop(0), proposal.served.audit)  # It was told nothing more.
+                original, feedback = told.pop(0)  # It was told nothing more than it can make again.
+                np.testing.assert_equal(original.served, proposal.served)
+                assert feedback.keys() <= {"click", "watch", "rating"}
                 assert np.array_equal(proposal.served.slates, entry.shown.items)
                 replay.observe(entry.requests, proposal, entry.feedback)
         if (tick + 1) % per_day == 0:

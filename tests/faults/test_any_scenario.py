@@ -1,13 +1,14 @@
 """Whatever a scenario file holds, it gives a valid run or a clear refusal."""
 
 import re
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zlib import crc32
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, event, given, settings
+from hypothesis import HealthCheck, given, settings
 from scenario_files import scenario_files
 
 from simulator.analysis.claims import judge_all
@@ -63,8 +64,14 @@ def outcome_of(content, with_report, home):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=settings().max_examples // 3, suppress_health_check=list(HealthCheck))
-@given(scenario_files())
-def test_any_file_runs_or_is_refused(content):
-    with TemporaryDirectory() as home:
-        event(outcome_of(content, crc32(content) % REPORT_ONE_IN == 0, Path(home)))
+def test_any_file_runs_or_is_refused_and_most_run():
+    outcomes = Counter()
+
+    @settings(max_examples=settings().max_examples // 3, suppress_health_check=list(HealthCheck))
+    @given(scenario_files())
+    def try_file(content):
+        with TemporaryDirectory() as home:
+            outcomes[outcome_of(content, crc32(content) % REPORT_ONE_IN == 0, Path(home))] += 1
+
+    try_file()
+    assert outcomes["ran"] + outcomes["reported"] > outcomes.total() / 2, outcomes

@@ -12,7 +12,7 @@ from simulator.core.arrays import aligned, floats, ints
 from simulator.kernels.columns import dots, totals, transpose
 from simulator.kernels.lanes import at_least, exp, load, store, total
 from simulator.kernels.packing import find_at_least, pack
-from simulator.kernels.quantize import aim, probe_in, quantize, upper_dots
+from simulator.kernels.quantize import aim, first_block, quantize, upper_dots
 
 compiled = numba.njit(_nrt=False, error_model="numpy")
 
@@ -67,31 +67,33 @@ def test_sums_side_by_side_round_just_as_one_at_a_time():
         assert (sums == sums[0]).all()
 
 
-def test_codes_bound_dot_products_closely():
+@pytest.mark.parametrize("width", [16, 48])
+def test_codes_bound_dot_products_closely(width):
     @compiled
-    def bound(blocks, queries, probes, bounds):
+    def bound(blocks, queries, probe, bounds):
         for row in range(len(queries)):
-            aim(load(queries, row), probes, 0)
+            aim(queries[row], probe)
             for block in range(len(blocks)):
-                store(bounds, (row, 16 * block), upper_dots(blocks[block], probe_in(probes, 0)))
+                store(bounds, (row, 16 * block), upper_dots(blocks[block], first_block(probe), probe))
 
-    rng, axes = np.random.default_rng(0), np.eye(16)
-    halves = np.tile([[1, 1, 0, 0], [1, -1, 1, -1], [1, 1, 1, 1], [0, 0, 0, 0]], 4)
+    rng, axes = np.random.default_rng(0), np.eye(width)
+    halves = np.tile([[1, 1, 0, 0], [1, -1, 1, -1], [1, 1, 1, 1], [0, 0, 0, 0]], width // 4)
     shapes = np.vstack(
-        [axes, -axes, halves, -halves, rng.normal(size=(600, 16)), rng.standard_cauchy((160, 16))]
+        [axes, -axes, halves, -halves, rng.normal(size=(600, width)), rng.standard_cauchy((160, width))]
     )
     vectors = np.float32(shapes * 10.0 ** rng.integers(-6, 6, (len(shapes), 1)))
     (codes, lengths), bounds = quantize(vectors), floats(len(vectors), len(vectors))
-    bound(codes.reshape(-1, 16, 4).transpose(0, 2, 1).copy(), vectors, floats(1, 16), bounds)
+    bound(codes.reshape(-1, 16, width // 4).transpose(0, 2, 1).copy(), vectors, floats(width), bounds)
     slack = bounds * lengths - np.float64(vectors) @ vectors.T
     assert (slack >= 0).all()
     # At worst a code is off by 2 / 127 and a probe by 2√8 / 123.5, and the slack is twice both.
+    # The errors of further blocks of 16 axes add up as the sides of a box do.
     shares = slack / np.outer(lengths.clip(1e-9), lengths.clip(1e-9))
-    assert shares.max() < 0.125
-    assert np.median(shares) < 0.03
+    assert shares.max() < 0.125 * np.sqrt(width / 16)
+    assert np.median(shares) < 0.03 * np.sqrt(width / 16)
 
 
 def test_codes_work_on_a_processor_without_avx2(tmp_path):
     plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
-    run = f"import runpy; runpy.run_path({__file__!r})['test_codes_bound_dot_products_closely']()"
+    run = f"import runpy; runpy.run_path({__file__!r})['test_codes_bound_dot_products_closely'](16)"
     subprocess.run([sys.executable, "-c", run], env=os.environ | plain, check=True)

@@ -33,33 +33,41 @@ def in_columns(table, column=0):
 
 
 def of_vectors(table):
-    return table[:, :16], table[:, 16]
+    return table[:, :-5], table[:, -5]
 
 
 def of_linear(model):
-    return [in_rows(model.weights), in_columns(model.items), in_columns(model.users)]
+    return [(0.4, in_rows(model.weights)), (0.8, in_columns(model.items)), (0.2, in_columns(model.users))]
 
 
 GROUPS = {
-    "embedding": lambda s: [
-        in_rows(s.weights),
-        *map(of_vectors, (s.users, s.items, s.tags, s.topics)),
-        *(in_columns(table, 17) for table in (s.users, s.items, s.topics)),
-        in_columns(s.users, 19),
+    "embedding": lambda s, _: [
+        (0.4, in_rows(s.weights)),
+        (1.0, of_vectors(s.users)),
+        *((0.2, of_vectors(table)) for table in (s.items, s.tags, s.topics)),
+        *((0.2, in_columns(table, -4)) for table in (s.users, s.topics)),
+        (0.8, in_columns(s.items, -4)),
+        (0.6, in_columns(s.users, -2)),
     ],
-    "logistic": lambda s: [*of_linear(s), in_columns(s.codes)],
-    "neural": lambda s: [*of_linear(s.wide), in_rows(s.deep)],
-    "prectr": lambda s: [*of_linear(s.base), in_rows(s.relevance), in_columns(s.heads)],
+    "logistic": lambda s, _: [*of_linear(s), (0.15, in_columns(s.codes))],
+    "neural": lambda s, _: [*of_linear(s.wide), (0.6, in_rows(s.deep))],
+    "prectr": lambda s, stage: [
+        *of_linear(s.base),
+        (2 * (stage.relevance_step if stage.pretraining else 1), in_rows(s.relevance)),
+        (0.4, in_columns(s.heads)),
+    ],
 }
-"""Weights that share a step size, with their sums."""
+"""Each step size, as a share of the learning rate, and the weights that take it, with their sums."""
 
 
-def trained(ranker):
+def trained(ranker, dimensions=16):
     changes = {"system.rank": ranker, "world.search": {"enabled": True, "share": 1}}
+    changes["world.dimensions"] = dimensions
     recommender, batch = batch_for(changes, users=60, items=200, days=6)
     batch = batch.subset(np.argsort(-batch.view.statistics.recent.clicks)[:1].astype(np.int32))
     items = recommender.serve(batch.requests).served.ranked[:, ::10].copy()
-    return recommender.learners["rank"], batch, items, batch.features(items)
+    learner = recommender.learners["rank"]
+    return learner, batch, items, batch.features(items, learner.stage.feature_schema())
 
 
 def assert_proportional(weights, moved, loss_of):
@@ -89,21 +97,30 @@ def assert_proportional(weights, moved, loss_of):
         {"use": "logistic", "position": {"treatment": "multiplied", "curve": "exponential"}},
         {"use": "prectr", "relevance_step": 0.1},
         {"use": "prectr", "pretraining": 0, "personal": False, "listwise": 0},
+        {"use": "embedding", "dimensions": 40},
     ],
     ids=str,
 )
 def test_a_rankers_step_follows_the_gradient_of_its_loss(ranker):
-    learner, batch, items, features = trained(ranker)
+    ranker = dict(ranker)
+    learner, batch, items, features = trained(ranker, ranker.pop("dimensions", 16))
     stage, state, positions = learner.stage, learner.learning, np.arange(6, dtype=np.int32)[None]
     searching = stage.use == "prectr"
     if searching:
         blend = (
-            stage.click_share * CLICKS + (1 - stage.click_share) * relevance_of(state.relevance, features)[0]
+            stage.click_share * CLICKS
+            + (1 - stage.click_share)
+            * relevance_of(state.relevance, stage.feature_schema().select(features, SEARCH))[0]
         )
 
     def groups(state):
         curve = stage.positions(state).weights
-        return [*GROUPS[stage.use](state), in_columns(curve[:-1]), in_columns(curve[-1:])]
+        of_curve = 0.4 if stage.position.treatment == "feature" else 1.0
+        return [
+            *GROUPS[stage.use](state, stage),
+            (of_curve, in_columns(curve[:-1])),
+            (0.4, in_columns(curve[-1:])),
+        ]
 
     def loss_of():
         model = stage.prepare(state, batch.view)
@@ -115,29 +132,30 @@ def test_a_rankers_step_follows_the_gradient_of_its_loss(ranker):
             loss -= stage.listwise * log_softmax(np.log(scores)) @ softmax(3 * blend)
         return loss
 
-    for _, sums in groups(state):
+    for _, (_, sums) in groups(state):
         sums[:] = SUM / SUM_KEPT
     stepped = deepcopy(state)
     examples = Examples(batch.requests.users, items, features, CLICKS[None], np.ones(1, np.float32))
     stage.fit(stepped, [examples], Loss.named(stage.loss, stage.position, 1.0), batch.view)
     steps = [
         assert_proportional(before, (after - before) * np.sqrt(SUM), loss_of)
-        for (before, _), (after, _) in zip(groups(state), groups(stepped), strict=True)
+        for (_, (before, _)), (_, (after, _)) in zip(groups(state), groups(stepped), strict=True)
     ]
     assert steps.count(None) <= (0 if stage.loss == "pointwise" else 2)
-    for step in filter(None, steps):
-        assert min(abs(step / size - 1) for size in (0.15, 0.2, 0.4, 0.6, 0.8, 1, 2)) < 0.04
+    for step, (size, _) in zip(steps, groups(state), strict=True):
+        assert step is None or step == pytest.approx(size, rel=0.04)
 
 
 def test_the_relevance_modules_step_follows_the_gradient_of_its_cross_entropy():
     learner, _, _, features = trained({"use": "prectr"})
-    weights, ratings = learner.learning.relevance, np.array([[0, 3, 2, -1, 1, 0]], np.int32)
+    weights, ratings = learner.learning.relevance, np.array([[0, 3, 2, -1, 1, 0]])
+    features = learner.stage.feature_schema().select(features, SEARCH)
     weights[1] = SUM
     stepped, rated = weights.copy(), ratings[0] >= 0
-    _learn_ratings(stepped, features, ratings, 1.0, np.zeros(4, np.float32))
+    _learn_ratings(stepped, features, np.float32(ratings + 1), 1.0, np.zeros(4, np.float32))
 
     def loss_of():
-        odds = features[0, rated, SEARCH:-1].astype(float) @ weights[0].reshape(4, 16)[:, :-1].T
+        odds = features[0, rated, :-1].astype(float) @ weights[0].reshape(4, 16)[:, :-1].T
         return -log_softmax(odds, axis=1)[np.arange(5), ratings[0, rated]].sum()
 
     step = assert_proportional(weights[0], (stepped[0] - weights[0]) * np.sqrt(SUM), loss_of)

@@ -5,8 +5,8 @@ from worlds import FIXED_POPULATION, NO_MODELS, batch_for, job, metrics, only, r
 
 from simulator.core.tables import Vacancies
 from simulator.engine.simulation import Simulation
-from simulator.recommender import log
 from simulator.recommender.models.embeddings import score, sides
+from simulator.recommender.training import log
 from simulator.recommender.training.targets import examples_of
 
 
@@ -61,7 +61,7 @@ def test_a_reused_slot_is_wiped_in_every_snapshot_and_neighbour_list():
     user = np.abs(tower.published.users).sum(axis=1).argmax()
     vacancies = Vacancies(np.array([user]), np.array([item]), 100, 100)
     for learner in (tower, i2i):
-        learner.forget(vacancies, recommender.view(0))
+        learner.begin_day(vacancies, recommender.view(0))
         assert learner.waiting
     for state in (tower.learning, tower.published, tower.waiting[0][1]):
         assert not state.users[user].any() and not state.items[item].any() and len(state.users) == 100

@@ -50,4 +50,4 @@ def test_a_request_that_is_kept_out_does_not_count_for_the_shops_items():
     shop = {"world.commerce.enabled": True, "system.rank.use": "logistic"}
     view, pages = view_after(shop | {"system.placement.random": RANDOM | {"weight": 0}}, days=2)
     taught = sum(page.feedback.clicks[~page.served.random].sum() for page in pages)
-    assert view.shop.sales[:, 1].sum() == pytest.approx(taught, rel=1e-3)
+    assert view.feature_states["shop"].sales[:, 1].sum() == pytest.approx(taught, rel=1e-3)

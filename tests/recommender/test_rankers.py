@@ -11,19 +11,17 @@ from sklearn.metrics import roc_auc_score
 from worlds import FIXED_POPULATION, batch_for, job, metrics, rate, watch
 
 import simulator.engine
-from simulator.core.batches import Sales
 from simulator.core.errors import InputError
 from simulator.core.registry import COMPONENTS
-from simulator.core.signals import Feedback
+from simulator.core.signals import Feedback, LateSignal
 from simulator.engine.simulation import Simulation
-from simulator.recommender.features.groups import NAMES
 from simulator.recommender.features.statistics import fitted_prior
 from simulator.recommender.models.forest import forest_of, train_booster
+from simulator.recommender.models.relevance import SEARCH as SEARCH_FEATURES
 from simulator.recommender.models.relevance import relevance_of
-from simulator.recommender.serving.view import Batch
 from simulator.recommender.training.log import Credit, Examples, Log, Page
 from simulator.recommender.training.targets import examples_of
-from simulator.world.mechanisms.search import levels_of
+from simulator.world.mechanisms.search import Relevance
 
 SHOP = {"world.commerce.enabled": True}
 SEARCH = {"world.search.enabled": True, "system.prerank": None}
@@ -36,16 +34,18 @@ def planted(ranker, signal):
         {"system.rank": ranker, "system.training.enabled": False} | SEARCH, users=500, days=1
     )
     learner, rng = recommender.learners["rank"], np.random.default_rng(0)
-    users, width = batch.requests.users, batch.features(np.zeros((500, 1), np.int32)).shape[2]
+    users, schema = batch.requests.users, learner.stage.feature_schema()
 
     def page():
         items, features = (
             rng.integers(0, 80, (500, 10), np.int32),
-            rng.normal(size=(500, 10, width)).astype(np.float32),
+            rng.normal(size=(500, 10, schema.width)).astype(np.float32),
         )
         clicks = rng.random((500, 10)) < expit(signal(features) - 2)
         shown = Examples(users, items, features, clicks.astype(np.float32), np.ones(500, np.float32))
-        return Page(batch.requests, shown, Feedback(clicks, 0 * shown.labels), users < 0, None, None)
+        return Page(
+            batch.requests, users, batch.history, schema, shown, {}, Feedback(click=clicks), users < 0, {}
+        )
 
     for _ in range(4):
         log = Log()
@@ -133,16 +133,16 @@ EVERYTHING = (
 def test_training_sees_the_features_that_serving_saw():
     def features_now(simulation, requests, served):
         recommender = simulation.recommender
-        return Batch(recommender.view(requests.tick), requests, 10, 14).features(served.slates)
+        return recommender.batch(requests).features(served.slates, recommender.settings.feature_schema())
 
     changes = EVERYTHING | {"system.training.every_days": 9, "system.placement.pin.use": "pinned"}
     simulation, pages = watch(job(changes | STILL), features_now)
-    logged = examples_of(simulation.recommender.log, "clicks", simulation.recommender.view(11))
-    computed = [not name.startswith("served_") for name in NAMES]
+    recommender = simulation.recommender
+    logged = examples_of(
+        recommender.log, "clicks", recommender.view(11), recommender.settings.feature_schema()
+    )
     for page, shown in zip(pages, logged, strict=True):
-        assert np.array_equal(
-            shown.features[shown.items >= 0][:, computed], page.seen[shown.items >= 0][:, computed]
-        )
+        assert np.array_equal(shown.features[shown.items >= 0], page.seen[shown.items >= 0])
 
 
 def test_no_feature_or_label_depends_on_anything_after_its_request():
@@ -172,17 +172,17 @@ def test_a_sale_is_known_only_once_it_arrives_and_is_credited_to_its_click():
                 clicked[entry.shown.users[row], entry.shown.items[row, position], tick] = (
                     entry.shown.features[row, position]
                 )
-        elif isinstance(entry, Sales):
-            assert entry.click_tick <= tick < entry.tick
-            click_tick = entry.click_tick
-            waits += [entry.tick - click_tick] * len(entry.prices)
+        elif isinstance(entry, LateSignal):
+            assert entry.shown_tick <= tick < entry.tick
+            late = entry
+            waits += [entry.tick - entry.shown_tick] * len(entry.amounts)
         elif isinstance(entry, Credit):
-            for row, position in np.argwhere(entry.sold.items >= 0):
-                key = entry.sold.users[row], entry.sold.items[row, position], click_tick
-                assert np.array_equal(entry.sold.features[row, position], clicked[key])
-            credited += entry.prices.sum()
+            keys = zip(late.user_ids, late.item_ids, strict=True)  # With no turnover, an id is its slot.
+            served = [clicked[user, item, late.shown_tick] for user, item in keys]
+            assert np.array_equal(entry.page.shown.features[entry.rows, entry.positions], served)
+            credited += entry.amounts.sum()
     pending = sum(
-        sales.prices.sum() for tick in range(24, 200) for sales in simulation.world.late_feedback(tick)
+        sales.amounts.sum() for tick in range(24, 200) for sales in simulation.world.late_signals(tick)
     )
     table = pd.DataFrame(simulation.tables().metrics)
     assert credited + pending == pytest.approx(
@@ -195,14 +195,15 @@ def test_the_cvr_model_is_calibrated_and_finds_what_sells_though_labels_come_lat
     changes = SHOP | STILL | {"system.objective": {"use": "gmv", "cvr": 0, "price": 0}}
     simulation, log = whole_log(changes, users=1500, items=200, days=14)
     last = [page for page in log.pages() if page.day >= 10]
-    foreseen = np.concatenate(
-        [p.shown.features[p.feedback.clicks][:, NAMES.index("served_log_cvr")] for p in last]
-    )
+    foreseen = np.concatenate([p.terms["log_cvr"][p.feedback.clicks] for p in last])
     assert np.exp(foreseen - 2).mean() == pytest.approx(
         rate(pd.DataFrame(simulation.tables().metrics), "cvr", (10, 14)), rel=0.15
     )
     items = np.concatenate([page.shown.items[page.feedback.clicks] for page in last])
-    assert spearmanr(foreseen, simulation.world.population.items.conversion_appeal[items]).statistic > 0.4
+    assert (
+        spearmanr(foreseen, simulation.world.mechanisms["commerce"].items.conversion_appeal[items]).statistic
+        > 0.4
+    )
 
 
 def test_the_bestseller_model_favours_what_truly_sells():
@@ -210,8 +211,10 @@ def test_the_bestseller_model_favours_what_truly_sells():
         SHOP | STILL | {"system.rank.use": "bestseller"}, users=1000, items=200, days=8
     )
     learner, items = recommender.learners["rank"], np.tile(np.arange(200, dtype=np.int32), (1000, 1))
-    scores = learner.stage.score(learner.learning, items, batch.features(items), batch)
-    sales = batch.view.shop.sales[:, 0]
+    scores = learner.stage.score(
+        learner.learning, items, batch.features(items, learner.stage.feature_schema()), batch
+    )
+    sales = batch.view.feature_states["shop"].sales[:, 0]
     assert np.array_equal(scores[0], scores[1])
     assert roc_auc_score(sales >= np.quantile(sales, 0.9), scores[0]) > 0.8
 
@@ -221,7 +224,7 @@ def test_personalisation_reorders_the_top_n_and_nothing_else():
         {"system.rank": {"use": "personalised", "top": 7}}, users=100, items=300, days=4
     )
     learner, items = recommender.learners["rank"], recommender.serve(batch.requests).served.ranked
-    features, stage = batch.features(items), learner.stage
+    features, stage = batch.features(items, learner.stage.feature_schema()), learner.stage
     first = np.argsort(-stage.base.score(learner.learning.base, items, features, batch), kind="stable")
     second = np.argsort(-stage.score(learner.learning, items, features, batch), kind="stable")
     assert np.array_equal(np.sort(first[:, :7]), np.sort(second[:, :7]))
@@ -264,8 +267,11 @@ def test_the_relevance_module_recovers_the_true_levels():
         simulation.world.first_requests(np.arange(300, dtype=np.int32), 31),
     )
     proposal = recommender.serve(requests)
-    levels = levels_of(simulation.world.population, requests, proposal.served.slates)
-    found = relevance_of(recommender.learners["rank"].learning.relevance, proposal.features)
+    levels = simulation.world.respond(requests, proposal.served, False)[1].of(Relevance).levels
+    found = relevance_of(
+        recommender.learners["rank"].learning.relevance,
+        proposal.schema.select(proposal.features, SEARCH_FEATURES),
+    )
     assert spearmanr(found[levels >= 0], levels[levels >= 0]).statistic > 0.7
 
 
@@ -280,10 +286,10 @@ def test_the_bayesian_prior_is_fitted_to_the_items(shape):
 
 def test_a_scenario_without_search_or_sales_carries_none_of_them():
     simulation, log = whole_log({})
-    assert simulation.recommender.view(0).blocks == []
+    assert simulation.recommender.view(0).feature_states.keys() == {"basic"}
     assert {page.shown.features.shape[2] for page in log.pages()} == {16}
-    assert not any(isinstance(entry, Sales) for entry in log.entries)
-    assert not any(page.requests.queries.size or page.feedback.ratings.size for page in log.pages())
+    assert not any(isinstance(entry, LateSignal) for entry in log.entries)
+    assert not any(page.requests.queries.size or "rating" in page.feedback for page in log.pages())
     engine = " ".join(
         file.read_text().lower() for file in Path(simulator.engine.__file__).parent.glob("*.py")
     )
@@ -336,7 +342,10 @@ def test_a_rankers_scores_are_positive_so_that_objectives_can_multiply_them(use)
     recommender, batch = batch_for(SHOP | SEARCH | {"system.rank.use": use}, users=200, days=4)
     learner, items = recommender.learners["rank"], recommender.serve(batch.requests).served.ranked
     scores = learner.stage.score(
-        learner.stage.prepare(learner.learning, batch.view), items, batch.features(items), batch
+        learner.stage.prepare(learner.learning, batch.view),
+        items,
+        batch.features(items, learner.stage.feature_schema()),
+        batch,
     )
     assert (scores[items >= 0] > 0).all() and np.isneginf(scores[items < 0]).all()
 
@@ -347,3 +356,23 @@ def test_the_order_of_feature_groups_does_not_restart_a_model():
         for groups in (["user", "item"], ["item", "user", "item"])
     )
     assert a.shape() == b.shape()
+
+
+@pytest.mark.parametrize("delay", [0, 8])
+def test_a_sale_is_credited_however_long_the_usual_delay(delay):
+    changes = {"world.commerce.delay_days": delay, "world.ticks_per_day": 1, "system.objective.use": "gmv"}
+    entries = whole_log(SHOP | changes, users=100, days=25)[1].entries
+    arrived = [entry for entry in entries if isinstance(entry, LateSignal)]
+    assert sum(isinstance(entry, Credit) for entry in entries) == len(arrived) > 20
+    assert (max(late.tick - late.shown_tick for late in arrived) > 14) == bool(delay)
+
+
+def test_the_logged_history_is_the_clicks_before_the_page_and_none_of_its_own():
+    clicked, lengths = {}, []
+    for page in whole_log(STILL, users=40, days=5)[1].pages():
+        for row, user in enumerate(page.requests.users):
+            before, history = clicked.setdefault(user, []), page.history[row]
+            assert list(history[history >= 0]) == before[::-1][: len(history)]
+            before += list(page.shown.items[row, page.feedback.clicks[row]])
+            lengths.append(len(before))
+    assert max(lengths) > 5

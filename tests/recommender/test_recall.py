@@ -7,15 +7,14 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 from worlds import batch_for, job, metrics, only, present, rate, watch
 
-from simulator.core.arrays import ints
-from simulator.core.batches import MAX_CHANNELS, Candidates, Ties
+from simulator.core.arrays import floats, ints
+from simulator.core.batches import MAX_CHANNELS, Candidates, Requests, Ties
 from simulator.core.errors import InputError
-from simulator.kernels.bonus import NO_BONUS, ExplorationBonus
+from simulator.kernels.bonus import NO_BONUS, WINDOWS, ExplorationBonus, bonus_starts
 from simulator.kernels.recent_clicks import MEMORY
-from simulator.kernels.search import nearest
+from simulator.kernels.search import Scanner
 from simulator.kernels.search_index import build_index
 from simulator.recommender.models.embeddings import score, sides
-from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.merge import MeanScore, Priority, Vote, join
 
 
@@ -48,7 +47,7 @@ def test_later_pages_find_what_a_fresh_scan_would(quota, explore):
         recommender = simulation.systems.usual
         learner, view = recommender.learners["recall.only"], recommender.view(requests.tick)
         model = learner.stage.prepare(learner.published, view)
-        return learner.stage.recall(model, Batch(view, requests, 10, 14)).items
+        return learner.stage.recall(model, recommender.batch(requests)).items
 
     changes = only("two_tower", quota=quota) | {"system.explore": explore}
     pages = watch(job(changes, users=60, items=900), afresh)[1]
@@ -64,21 +63,38 @@ def test_later_pages_find_what_a_fresh_scan_would(quota, explore):
     bias=st.sampled_from([0, 1, 1e3]),
     explores=st.booleans(),
     spare=st.sampled_from([0, 5]),
+    width=st.sampled_from([16, 16, 32, 128]),
 )
-def test_the_scan_equals_scoring_every_item(seed, size, count, spread, bias, explores, spare):
+def test_the_scan_equals_scoring_every_item(seed, size, count, spread, bias, explores, spare, width):
     """With little spread, the bounds cannot tell the items apart."""
     rng, slots, rows = np.random.default_rng(seed), max(size + spare, 1), 6
-    vectors = np.float32(rng.normal(size=16) + spread * rng.standard_t(2, (slots, 16)))
-    terms, queries = np.float32(bias * rng.normal(size=(slots, 2))), np.float32(rng.normal(size=(rows, 16)))
+    vectors = np.float32(rng.normal(size=width) + spread * rng.standard_t(2, (slots, width)))
+    terms, queries = (
+        np.float32(bias * rng.normal(size=(slots, 2))),
+        np.float32(rng.normal(size=(rows, width)) * 16 / width),
+    )
     queries[0] = 0
-    bonus = ExplorationBonus(*np.float32(rng.random((2, slots)))) if explores else NO_BONUS
-    scores = np.float64(queries) @ vectors.T + terms[:, 1] + (np.prod(bonus, axis=0) if explores else 0)
+    spreads, draws = np.float32(rng.random(slots)), np.float32(rng.random(slots + WINDOWS))
+    bonus, starts = (
+        ExplorationBonus(spreads, draws) if explores else NO_BONUS,
+        bonus_starts(Ties(np.arange(rows), np.arange(slots))),
+    )
+    scores = (
+        np.float64(queries) @ vectors.T
+        + terms[:, 1]
+        + explores * spreads * draws[starts[:, None] + np.arange(slots)]
+    )
     pool, hidden = (
         np.int32(np.sort(rng.permutation(slots)[:size])),
         np.int32(np.argsort(-scores)[:, :4].copy()),
     )
-    ties = Ties(np.arange(rows), np.arange(slots))
-    found = nearest(build_index(pool, vectors, terms), queries, hidden, count, ties, bonus, ints(rows))
+    ties, requests = (
+        Ties(np.arange(rows), np.arange(slots)),
+        Requests(0, 0, 0, np.arange(rows, dtype=np.int32), ints(rows, 0)),
+    )
+    found = Scanner(build_index(pool, vectors, terms)).serve(
+        requests, queries, floats(rows), hidden, count, ties, bonus
+    )
     for row in range(rows):
         allowed, items = np.setdiff1d(pool, hidden[row]), present(found.items[row])
         wanted = pytest.approx(np.sort(scores[row, allowed])[-count:], rel=1e-6, abs=2e-5)
@@ -131,7 +147,7 @@ def test_priority_puts_each_channel_above_the_next_and_keeps_its_order():
     _, batch = batch_for(days=1)
     first = Candidates(np.array([[1, 2, -1]], np.int32), np.array([[-50, -3, -np.inf]], np.float32))
     second = Candidates(np.array([[3, 2, 4]], np.int32), np.array([[90, 99, 95]], np.float32))
-    merged = Priority().merge([first, second], batch)
+    merged = Priority().merge(None, [first, second], batch)
     assert present(merged.items[0, np.argsort(-merged.scores[0])]) == [2, 1, 4, 3]
 
 
@@ -141,7 +157,7 @@ def merged_by(merger):
         Candidates(np.array([items], np.int32), np.array([[0.6, 0.4]], np.float32))
         for items in ([a, b], [b, c])
     ]
-    merged = merger.merge(finds, batch_for(days=1)[1])
+    merged = merger.merge(None, finds, batch_for(days=1)[1])
     return {"ABC"[merged.items[0, at]]: merged.scores[0, at] for at in np.argsort(-merged.scores[0])[:3]}
 
 

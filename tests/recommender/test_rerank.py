@@ -9,6 +9,7 @@ from worlds import present
 
 from simulator.core.batches import Candidates
 from simulator.core.public import nothing
+from simulator.kernels.vectors import padded_vectors
 from simulator.recommender.stages.rerank.dpp import Dpp
 from simulator.recommender.stages.rerank.mmr import MaximalMarginalRelevance
 from simulator.recommender.stages.rerank.rules import Rules
@@ -19,8 +20,9 @@ SPARE = 3
 
 def request(seed, count, identical=False):
     rng, items = np.random.default_rng(seed), count + SPARE
-    content = np.repeat(rng.normal(size=(1, 16)), items, 0) + (not identical) * rng.normal(size=(items, 16))
-    catalogue = nothing()._replace(
+    dimensions = (16, 16, 24, 128)[seed % 4]
+    content = rng.normal(size=dimensions) + (not identical) * rng.normal(size=(items, dimensions))
+    catalogue = nothing(dimensions)._replace(
         content=(content / np.linalg.norm(content, axis=1, keepdims=True)).astype(np.float32),
         tags=np.array([(1 << rng.choice(14, 3, replace=False)).sum() for _ in range(items)]),
         topic=rng.integers(0, 4, items, np.int32),
@@ -32,15 +34,22 @@ def request(seed, count, identical=False):
 def rerank(reranker, catalogue, scores, size, pins=(), earlier=()):
     """The slate with its pins, and -1 where it has a gap."""
     pinned = np.full((1, size), -1, np.int32)
-    for number, slot in enumerate(slot for slot in sorted(pins) if slot < size):
-        pinned[0, slot] = len(scores) + number
+    for number, position in enumerate(position for position in sorted(pins) if position < size):
+        pinned[0, position] = len(scores) + number
     ranked = Candidates(np.arange(len(scores), dtype=np.int32)[None], scores[None])
     view, requests = (
-        SimpleNamespace(catalogue=catalogue, padded_catalogue=catalogue, topics=4),
+        SimpleNamespace(
+            catalogue=catalogue,
+            padded_catalogue=catalogue._replace(content=padded_vectors(catalogue.content)),
+            topics=4,
+            dimensions=catalogue.content.shape[1],
+        ),
         SimpleNamespace(earlier=np.array([earlier], np.int32)),
     )
     picks = iter(
-        reranker.rerank(ranked, pinned, SimpleNamespace(slate_size=size, view=view, requests=requests))[0]
+        reranker.rerank(None, ranked, pinned, SimpleNamespace(slate_size=size, view=view, requests=requests))[
+            0
+        ]
     )
     slate = [int(pin if pin >= 0 else next(picks)) for pin in pinned[0]]
     assert len(set(present(slate))) == min(size, len(scores) + (pinned >= 0).sum())
@@ -48,14 +57,16 @@ def rerank(reranker, catalogue, scores, size, pins=(), earlier=()):
 
 
 def choices(slate, count, window=None):
-    """For each slot that the re-ranker filled: its item, those it could have had, and the slate in view."""
-    for slot, item in enumerate(slate):
+    """For each position that the re-ranker filled: its item, those it could have had, and the slate in view."""
+    for position, item in enumerate(slate):
         if 0 <= item < count:
             known = {
-                at: other for at, other in enumerate(slate) if other >= count or (at < slot and other >= 0)
+                at: other
+                for at, other in enumerate(slate)
+                if other >= count or (at < position and other >= 0)
             }
-            near = {at: other for at, other in known.items() if abs(at - slot) < (window or len(slate))}
-            yield slot, item, set(range(count)) - set(known.values()), near
+            near = {at: other for at, other in known.items() if abs(at - position) < (window or len(slate))}
+            yield position, item, set(range(count)) - set(known.values()), near
 
 
 def similarities(catalogue, kind):
@@ -115,8 +126,10 @@ def test_rules_hold_or_relax_in_their_order(seed, count, size, pins, cap, apart,
     catalogue, scores = request(seed, count)
     earlier = [0, count + SPARE - 1, -1] if turned else []
     slate = rerank(Rules(max_per_topic=cap, apart=apart), catalogue, scores, size, pins, earlier)
-    for slot, chosen, left, near in choices(slate, count):
-        beside = [near[at] for at in (slot - 1, slot + 1) if at in near] + (earlier[1:2] if slot == 0 else [])
+    for position, chosen, left, near in choices(slate, count):
+        beside = [near[at] for at in (position - 1, position + 1) if at in near] + (
+            earlier[1:2] if position == 0 else []
+        )
         offences = {
             item: (
                 (catalogue.topic[list(near.values())] == catalogue.topic[item]).sum() >= cap,

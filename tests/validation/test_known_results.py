@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from simulator.world.clicks import dbn
 
 from tools.validation import click_models, coverage, lock_in, musiclab, regret
 from tools.validation.__main__ import page
@@ -18,7 +17,9 @@ def test_clicks_by_position_match_the_closed_forms():
 
 
 def test_a_click_model_that_never_stops_is_caught(monkeypatch):
-    monkeypatch.setattr(dbn, "reached", lambda goes_on: np.ones(goes_on.shape))
+    monkeypatch.setattr(
+        "simulator.world.behaviour.click_models.reached", lambda goes_on: np.ones(goes_on.shape)
+    )
     assert verdicts(click_models.check("days=1").rows)[-1] == "disagrees"
 
 

@@ -3,6 +3,7 @@
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -30,8 +31,9 @@ def attraction_of_all(world, requests, row):
     commerce, search = world.settings.commerce, world.settings.search
     odds -= commerce.enabled * commerce.premium_aversion * users.thrift[user] * catalogue.premium
     if search.enabled and requests.queries[row].any():
-        levels = np.digitize(items.vector @ users.intent[user], [0.5, 0.7, 0.8])
-        odds -= search.penalty * users.strictness[user] * (3 - levels) / 3
+        searcher = world.mechanisms["search"].users
+        levels = np.digitize(items.vector @ searcher.intent[user], [0.5, 0.7, 0.8])
+        odds -= search.penalty * searcher.strictness[user] * (3 - levels) / 3
     result = users.appetite[user, catalogue.topic] / (1 + np.exp(-odds))
     recent = population.recent
     for place in range(min(recent.clicks[user], MEMORY)):
@@ -77,10 +79,10 @@ def check(the_job, best, rows=3):
             )
         return found
 
-    pages = watch(the_job, expected)[1]
+    simulation, pages = watch(the_job, expected)
     for page in pages:
         assert np.column_stack(page.values)[:rows] == pytest.approx(np.array(page.seen), abs=2e-5)
-    return pages
+    return simulation, pages
 
 
 @given(scenarios, st.integers(1, 6), st.integers(1, 3))
@@ -106,7 +108,25 @@ def test_the_oracle_equals_sorting_every_item(scenario):
         {"world.topics.count": 70, "system.slate_size": 40, "world.satiation.keep": 0},
         {"world.topics.count": 1, **only("random", quota=3)},
         {"world.commerce.enabled": True, "world.search.enabled": True},
+        *({"world.dimensions": count, "world.search.enabled": True} for count in (2, 17, 64, 128)),
     ],
 )
 def test_bounds_rule_out_no_winner_in_a_large_catalogue(changes):
-    assert check(job(changes, users=25, items=3000, days=2), best_by_sorting, 4)
+    assert check(job(changes, users=25, items=3000, days=2), best_by_sorting, 4)[1]
+
+
+def test_each_of_the_four_regrets_equals_its_definition():
+    changes = {"system.prerank.keep": 12, "system.placement.pin.use": "pinned", "world.ticks_per_day": 1}
+    simulation, pages = check(job(changes, users=20, items=600), best_by_sorting, rows=20)
+    live, recalled, preranked, ranked, shown = np.concatenate([page.seen for page in pages]).sum(axis=0)
+    expected = {
+        "regret_recall": live - recalled,
+        "regret_prerank": recalled - preranked,
+        "regret_rank": preranked - ranked,
+        "regret_policy": ranked - shown,
+        "regret": live - shown,
+    }
+    reported = pd.DataFrame(simulation.tables().metrics).groupby("metric").numerator.sum()
+    assert reported[list(expected)].to_dict() == pytest.approx(expected, abs=1e-3)
+    # Or one could stand in for another.
+    assert np.diff(sorted([0, *expected.values()])).min() > 0.01

@@ -40,7 +40,7 @@ claims:
     versus: holdout
     minus: {arm: launched, versus: today}
     expect: lower
-  - say: It reads a loss
+  - say: With the noise between its sides taken out, it reads a loss
     metric: clicks_per_user
     days: [0, 20]
     arm: shared

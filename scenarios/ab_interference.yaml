@@ -1,7 +1,7 @@
 title: Does an A/B test of exploration read what a launch would give?
 notes:
   - >-
-    Recall is the hot list alone, so an item needs a record to be found, and an exposure floor pays. On the default
+    Recall is the hot list alone, so an item is found only once it has been clicked, and an exposure floor pays. On the default
     system it does not; see exposure_floor. The floor goes to 10% of users, then to half, and is rolled back on day 20.
   - >-
     In shared, both sides learn from one log: the treated pay for trying new items, and the holdout is shown the

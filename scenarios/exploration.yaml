@@ -5,7 +5,7 @@ notes:
     differs is what that buys. The small catalogue has 1,500 items and about 9 exposures an item a day; the vast one
     has 15,000 and about 1.
   - Arm random_unused, the control, pays for random traffic and throws its log away.
-  - There is no pre-ranker, as it would pass on only part of the optimism of UCB and Thompson sampling.
+  - There is no pre-ranker, as it would pass on only part of the exploration bonus of UCB and Thompson sampling.
 warmup: {days: 20}
 days: 16
 replicates: 6

@@ -1,11 +1,11 @@
 title: Does an exposure floor pay for itself on a mature system?
 notes:
   - >-
-    After 25 days of the default system, every item is promised N exposures within 5 days, in slots 3, 6 and 9, first among its likely fans.
+    After 25 days of the default system, every item is promised N exposures within 5 days, in positions 3, 6 and 9, first among its likely fans.
     Items that are already live are owed it too.
   - >-
     The default system can find a new item by its content and freshness, before anyone has clicked it. The
-    hot arms switch that off: from day 0 they recall by smoothed CTR alone, so an item needs a record to be found.
+    hot arms switch that off: from day 0 they recall by smoothed CTR alone, so an item is found only once it has been clicked.
 warmup: {days: 25}
 days: 28
 replicates: 8
@@ -46,7 +46,7 @@ claims:
     arm: floor
     at: {system.placement.floor.exposures: 100}
     expect: lower
-  - say: When recall needs a record, a floor of 30 earns clicks
+  - say: When recall depends on click history, a floor of 30 earns clicks
     metric: clicks_per_user
     days: [8, 28]
     arm: hot_floor
@@ -76,7 +76,7 @@ charts:
     days: [8, 28]
     metrics: [clicks_per_user, regret, buried_gems, channel_share.floor]
   - kind: dose
-    title: A floor when recall needs a record
+    title: A floor when recall depends on click history
     arms: [hot_none, hot_floor]
     days: [8, 28]
     metrics: [clicks_per_user, regret, buried_gems, channel_share.floor]

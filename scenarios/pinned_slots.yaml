@@ -1,7 +1,7 @@
 title: Should pins go in before the re-ranker or after it?
 notes:
   - >-
-    Operations pin a campaign of 30 items from the largest topic to slots 1, 3 and 5 of a mature system. Either DPP
+    Operations pin a campaign of 30 items from the largest topic to positions 1, 3 and 5 of a mature system. Either DPP
     makes its slate and the pins are put in, or the pins go first and DPP fills around them. The rules arms use rules in its place.
   - >-
     Seeing the pins can help only because a user tires of their topic. The tireless arms switch that off.

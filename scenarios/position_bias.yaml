@@ -1,11 +1,11 @@
 title: How should a ranker treat position bias?
 notes:
   - >-
-    Higher slots get more clicks, whatever stands in them. Each arm's ranker treats that in its own way, from a cold
+    Higher positions get more clicks, whatever stands in them. Each arm's ranker treats that in its own way, from a cold
     start, with no random traffic and with 10%. The items' statistics are not corrected for position, so that the
     treatment is all that the ranker has.
   - The trees take position as a feature and cross it with others, so the choice of n reorders even CTR alone.
-  - In the unbiased arms, the control, users look at every slot and never satiate.
+  - In the unbiased arms, the control, users look at every position and never satiate.
 days: 24
 replicates: 6
 measure: [position, ranker]

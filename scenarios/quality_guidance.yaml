@@ -1,7 +1,7 @@
 title: What does 40% more premium traffic cost, guided and unguided?
 notes:
   - >-
-    A mature shop raises premium items' scores until they get 40% more of the slots, or 150% more. A channel of their own keeps enough
+    A mature shop raises premium items' scores until they get 40% more of the positions, or 150% more. A channel of their own keeps enough
     of them among the candidates. Unguided, it does so for all
     users. Guided, it groups users by how they have taken premium items, and steers the extra to those who take it well.
   - Premium items are better on average, cost double, and put some users off far more than others.

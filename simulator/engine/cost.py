@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from simulator.core.batches import VISITS_AT_ONCE
 from simulator.engine.forks import Stretch
+from simulator.kernels.vectors import padded_width
 from simulator.recommender.stages.roles import serving
 from simulator.recommender.training.attribution import window_days
 from simulator.recommender.training.log import MAX_BYTES
@@ -31,7 +32,10 @@ def bytes_of(stretch: Stretch, jobs: Sequence[Job]) -> int:
     """Of the largest simulation that it or its branches hold."""
     own = [jobs[index] for index in stretch.jobs]
     memory = max(
-        sum(_bytes(setup.model_copy(update={"system": system}), job.days) for system in setup.systems())
+        sum(
+            _bytes(setup.model_copy(update={"system": system}), job.days - job.first_day)
+            for system in setup.systems()
+        )
         for job in own
         for setup in job.timeline.values()
     )
@@ -40,6 +44,11 @@ def bytes_of(stretch: Stretch, jobs: Sequence[Job]) -> int:
 
 def requests_a_day(setup: Setup) -> float:
     return expected_traffic(setup.world).requests
+
+
+def _vector_size(setup: Setup) -> int:
+    """As a multiple of the least."""
+    return padded_width(setup.world.dimensions) // padded_width(1)
 
 
 def _candidates(setup: Setup) -> int:
@@ -51,6 +60,7 @@ def _seconds_a_day(setup: Setup) -> float:
     world, system = setup.world, setup.system
     scans = sum(channel.enabled and channel.use == "two_tower" for channel in system.recall.channels.values())
     microseconds = 16 + 0.035 * _candidates(setup) + (0.0008 + 0.0007 * scans) * world.items.count
+    microseconds *= (1 + _vector_size(setup)) / 2
     rounds = world.ticks_per_day * world.visits.max_pages
     return requests_a_day(setup) * microseconds * 1e-6 + rounds * 1e-3 + world.items.count * 4e-6
 
@@ -70,22 +80,25 @@ def _shadow_bytes(setup: Setup, ahead: Upcoming) -> int:
 def _model_bytes(setup: Setup) -> int:
     """Of one stage, for each user."""
     training = setup.system.training
-    return 100 * (3 + int(training.publish_after_days / training.every_days))
+    return (36 + 64 * _vector_size(setup)) * (3 + int(training.publish_after_days / training.every_days))
 
 
 def _log_bytes(setup: Setup, width: int) -> float:
     examples = requests_a_day(setup) * setup.system.training.every_days * (setup.system.slate_size + 4)
-    return min(examples * (16 + 4 * width), 1.5 * MAX_BYTES)
+    return min(examples * (36 + 4 * width), 1.8 * MAX_BYTES)
 
 
 def _bytes(setup: Setup, days: int) -> int:
     world, system = setup.world, setup.system
     models = sum(stage.role != "merge" for stage in system.stages().values()) * _model_bytes(setup)
     growth = 1 + world.newcomers.enabled * world.newcomers.daily_share * days * (not world.churn.enabled)
-    users = world.users.count * growth * (1600 + 12 * world.topics.count + models)
+    vectors = 500 * _vector_size(setup)
+    users = world.users.count * growth * (1100 + vectors + 12 * world.topics.count + models)
     joiners = sum(kind.daily_growth(world) for name, kind in MECHANISMS.items() if world.is_on(name))
     items = (
-        world.items.count * (1 + joiners * days) * (1000 + 2 * models + 100 * days / world.turnover.life_days)
+        world.items.count
+        * (1 + joiners * days)
+        * (500 + 500 * _vector_size(setup) + 2 * models + 100 * days / world.turnover.life_days)
     )
     row, log = 16 + 4 * system.feature_schema().width, _log_bytes(setup, system.feature_schema().width)
     cut = system.prerank.keep if serving(system.rank) and system.prerank and system.prerank.enabled else None

@@ -53,13 +53,13 @@ class Accuracy(Family):
             return {}
         shown, digests = traffic.slates != EMPTY, traffic.digests
         rows = np.nonzero(shown)[0]
-        slots = traffic.clicks[shown], digests["chances_on_top"][shown], digests["chances"][shown]
-        return {"parts": [(traffic.random[rows], traffic.users[rows], *slots)]}
+        scored = traffic.clicks[shown], digests["chances_on_top"][shown], digests["chances"][shown]
+        return {"parts": [(traffic.random[rows], traffic.users[rows], *scored)]}
 
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
         random, *columns = map(np.concatenate, zip(*totals["parts"], strict=True))
-        for suffix, slots in (("", ~random), ("_random", random)):
-            users, clicks, scores, chances = (column[slots] for column in columns)
+        for suffix, chosen in (("", ~random), ("_random", random)):
+            users, clicks, scores, chances = (column[chosen] for column in columns)
             right, clicked, shown = ordered_pairs(0 * users, scores, clicks)
             yield Reading(f"ranker_auc{suffix}", right.sum(), (clicked * (shown - clicked)).sum())
             yield Reading(f"ranker_calibration{suffix}", chances.sum(dtype=float), clicks.sum())

@@ -28,7 +28,7 @@ _OF_THE_RANKER = {
         "Left out of GAUC",
         "Users whose exposures that day were all clicked or all unclicked.",
     ),
-    "log_loss": ("Log loss", "Mean cross-entropy of the ranker's chance of a click at the slot shown."),
+    "log_loss": ("Log loss", "Mean cross-entropy of the ranker's chance of a click at the position shown."),
     "calibration": ("Calibration", "Clicks that the ranker foresaw over clicks that came; 1 is right."),
 }
 _OF_A_STAGE = {

@@ -94,7 +94,7 @@ def test_a_learned_blend_and_the_shops_statistics_are_warm_at_their_launch():
     next(simulation.rounds(0, 1))
     blend = simulation.recommender.learners["objective"].published.blend
     assert (blend.weights[0, blend.mask > 0] != 1).all()
-    assert simulation.recommender.view(0).shop.sales[:, 0].sum() > 0
+    assert simulation.recommender.view(0).feature_states["shop"].sales[:, 0].sum() > 0
 
 
 @pytest.mark.parametrize("shadow", [True, False])
@@ -107,9 +107,9 @@ def test_a_stage_may_be_added_between_two_trainings(shadow):
 def test_a_shadow_is_dropped_once_no_launch_needs_it():
     simulation = Simulation(job({"arms.a.timeline.1": PAIRWISE}))
     simulation.run(0, 1)
-    assert len(simulation.recommender.shadows) == 1
+    assert len(simulation.recommender.courses) == 2
     simulation.run(1, 2)
-    assert not simulation.recommender.shadows
+    assert len(simulation.recommender.courses) == 1
 
 
 @settings(max_examples=settings().max_examples // 2)

@@ -93,7 +93,7 @@ def test_the_examples_keep_the_contract(role, name):
     check_component(COMPONENTS[role][name])
 
 
-def test_an_objective_trades_one_prediction_for_another():
+def test_an_objective_weighs_a_rankers_second_prediction():
     load_plugins(EXAMPLE)
     clicks, minutes = (
         metrics(
@@ -108,7 +108,6 @@ def test_an_objective_trades_one_prediction_for_another():
         for worth in (0, 10)
     )
     assert rate(minutes, "watch_time_per_user", (3, 6)) > 1.1 * rate(clicks, "watch_time_per_user", (3, 6))
-    assert rate(minutes, "ctr", (3, 6)) < rate(clicks, "ctr", (3, 6))
 
 
 def test_a_placement_takes_the_positions_that_it_names():

@@ -1,4 +1,4 @@
-"""A signal, a feature and a mechanism each take one new file. `added/` holds them, laid out as the package is."""
+"""A signal, a feature and a mechanism each take one new file. `added/` holds them."""
 
 import json
 import subprocess

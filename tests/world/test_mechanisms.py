@@ -33,7 +33,9 @@ def test_only_clicks_are_watched_and_long_items_for_longer():
     simulation, pages = watch(job(RANDOM | {"world.turnover.enabled": False}, users=300))
     clicks, seconds, slates = (
         np.concatenate(part)
-        for part in zip(*((*p.feedback[:2], p.served.slates) for p in pages), strict=True)
+        for part in zip(
+            *((p.feedback["click"], p.feedback["watch"], p.served.slates) for p in pages), strict=True
+        )
     )
     catalogue = simulation.world.population.catalogue
     assert np.array_equal(seconds > 0, clicks)

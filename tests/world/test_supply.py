@@ -30,13 +30,17 @@ CHURNING = CREATORS | {
 }
 
 
+def creators_of(simulation):
+    return simulation.world.mechanisms["creators"]
+
+
 def test_a_year_of_turnover_runs_in_level_memory():
     simulation, sizes = Simulation(job(CHURNING, users=100, items=300, days=365)), []
     for first in range(0, 365, 73):
         simulation.run(first, first + 73)
         sizes.append(len(pickle.dumps((simulation.world, simulation.systems))))
     population = simulation.world.population
-    assert min(population.audience.id.max() / 100, population.creators.ever_joined / 100) > 15
+    assert min(population.audience.id.max() / 100, creators_of(simulation).ever_joined / 100) > 15
     assert population.catalogue.id.max() > 25 * 300
     assert max(sizes[2:]) < 1.15 * max(sizes[:2])
 
@@ -51,14 +55,14 @@ def test_no_newcomer_inherits_anything_from_a_slots_last_holder(ranker):
     changes = CHURNING | {"world.search.enabled": True, "system.rank.use": ranker}
     changes["arms.test.rollout"] = {"share": {1: 0.5}}
     simulation, checked = Simulation(job(changes, users=60, items=100, days=10)), []
-    turn_over = simulation.systems.turn_over
+    begin_day = simulation.systems.begin_day
 
-    def check(turnover):
-        turn_over(turnover)
+    def check(turnover, delays):
+        begin_day(turnover, delays)
         slots = {"users": turnover.vacancies.users, "items": turnover.vacancies.items}
         population, states = simulation.world.population, []
         for system in simulation.systems.running:
-            states += [system._statistics, *system._blocks]
+            states += [system.store.statistics, *system.store.states.values()]
             for path, learner in system.learners.items():
                 if path != "placement.pins":  # A campaign picks its members at dawn.
                     states += [learner.learning, learner.published, *(state for _, state in learner.waiting)]
@@ -70,13 +74,13 @@ def test_no_newcomer_inherits_anything_from_a_slots_last_holder(ranker):
             checked.append(column.any() and len(slots[indexed.by]))
         assert not population.items.clicks[turnover.arrival_slots].any()
         assert (population.users.appetite[slots["users"]] == 1).all()
-        newest = population.creators.roster.posts == 0
+        newest = creators_of(simulation).roster.posts == 0
         assert not np.isin(
             population.catalogue.author,
-            population.creators.roster.id[newest & (population.creators.roster.id > 33)],
+            creators_of(simulation).roster.id[newest & (creators_of(simulation).roster.id > 33)],
         ).any()
 
-    simulation.systems.turn_over = check
+    simulation.systems.begin_day = check
     simulation.run(0, 10)
     assert np.count_nonzero(checked) > 200
 
@@ -111,9 +115,10 @@ def test_creators_move_to_the_topic_that_is_shown():
     simulation = Simulation(
         job(CREATORS | only_one | {"world.topic_chasing.daily_chance": 1}, items=600, days=15)
     )
-    before = (simulation.world.population.creators.roster.topic == 3).mean()
-    simulation.run(0, 15)
-    assert (simulation.world.population.creators.roster.topic == 3).mean() > before + 0.3
+    simulation.run(0, 1)
+    before = (creators_of(simulation).roster.topic == 3).mean()
+    simulation.run(1, 15)
+    assert (creators_of(simulation).roster.topic == 3).mean() > before + 0.3
 
 
 def test_a_world_whose_creators_all_left_runs_on_with_nothing_to_show():
@@ -136,9 +141,9 @@ def test_a_reupload_is_the_same_work_under_a_new_id_and_leaves_other_arrivals_as
         columns = {"quality": truth.quality, "author": catalogue.author, "made": truth.made_day}
         works.append(pd.DataFrame(columns, truth.origin)[catalogue.live].sort_index())
         if changes is REUPLOADS:
-            again = truth.reuploads > 0
-            assert again.sum() > 10 and truth.reuploads.max() == 3
-            assert np.array_equal(catalogue.birth_day - truth.made_day, 2 * truth.reuploads)
+            times = simulation.world.mechanisms["reupload"].items.times_posted_before
+            assert np.count_nonzero(times) > 10 and times.max() == 3
+            assert np.array_equal(catalogue.birth_day - truth.made_day, 2 * times)
     pd.testing.assert_frame_equal(*works)
 
 

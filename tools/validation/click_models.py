@@ -40,14 +40,16 @@ def check(*overrides: str) -> Section:
         model, items = timeline[0].world.clicks.model_dump(), attractions(loaded, run, arm)[0]
         expected = np.mean([closed_form(model, slate) for slate in permutations(items, size)], axis=0)
         requests = run.daily(arm, "requests").value.sum()
-        clicks = [run.daily(arm, f"position_logged.{slot + 1}").numerator.sum() for slot in range(size)]
+        clicks = [
+            run.daily(arm, f"position_logged.{position + 1}").numerator.sum() for position in range(size)
+        ]
         found = np.array(clicks) / requests
         worst = np.abs((found - expected) / np.sqrt(expected * (1 - expected) / requests)).max()
         curves[arm] = expected, found
         rows.append(Row(f"`{arm}`", _curve(expected), _curve(found), worst < limit))
     method = (
         f"Each of {requests:,.0f} requests gets {size} of {len(items)} unequal items in random order. The "
-        "figures are CTRs from the top slot down. The closed form is averaged over every possible slate. A "
+        "figures are CTRs from the top position down. The closed form is averaged over every possible slate. A "
         f"row agrees if every position lies within {limit:.1f} binomial standard errors."
     )
     chart = Chart(

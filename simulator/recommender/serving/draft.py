@@ -46,7 +46,7 @@ def insert(draft: Draft, row: int, position: int, item: int, source: int) -> Non
 
 
 @kernel
-def fill_free_slots(draft: Draft, rows: Ints, picks: Ints, source: int) -> None:
+def fill_free_positions(draft: Draft, rows: Ints, picks: Ints, source: int) -> None:
     """Gives the positions that no placement holds to each row's picks, in order."""
     for index in range(len(rows)):
         row, taken = rows[index], 0

@@ -5,7 +5,7 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Ints, filled
 from simulator.core.batches import Candidates
 from simulator.core.jit import kernel
-from simulator.recommender.serving.draft import Draft, close_gaps, fill_free_slots
+from simulator.recommender.serving.draft import Draft, close_gaps, fill_free_positions
 from simulator.recommender.serving.funnel import Models
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.settings import SystemSettings
@@ -26,7 +26,7 @@ def compose(system: SystemSettings, models: Models, ranked: Candidates, batch: B
         _leave_out(everything, draft.items, ranked)
     reranker = serving(system.rerank)
     picks = reranker.rerank(models("rerank"), ranked, draft.items, batch) if reranker else ranked.items
-    fill_free_slots(draft, np.arange(len(picks), dtype=np.int32), picks, 0)
+    fill_free_positions(draft, np.arange(len(picks), dtype=np.int32), picks, 0)
     if system.placement:
         for turn in (Turn.PINS, Turn.BYPASS, Turn.FLOORS):
             place(turn)

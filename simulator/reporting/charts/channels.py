@@ -29,7 +29,7 @@ def shares(run: Run) -> Iterator[Chart]:
                 daily = daily_band(run, arm, f"channel_share.{name}")
                 marks.band(axes, daily["day"], daily, looks[name], name)
             marks.day_axis(axes, run, arm)
-            scale(axes.yaxis, "Share of slots", percent=True, ticks=3)
+            scale(axes.yaxis, "Share of exposures", percent=True, ticks=3)
             axes.set_ylim(-0.05, 1.05)
 
     caption = f"A panel for each arm. {CHANNEL_METRICS['channel_share'].definition}"

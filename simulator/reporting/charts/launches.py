@@ -48,7 +48,7 @@ def _columns(views: list[LaunchView]) -> list[tuple[str, str, list[Interval | No
     """Each one's title, axis label and values."""
     columns: list[tuple[str, str, list[Interval | None]]] = []
     if any(view.share is not None for view in views):
-        columns.append(("Share of slots that it won", "after launch", [view.share for view in views]))
+        columns.append(("Share of exposures that it won", "after launch", [view.share for view in views]))
         columns.append(("CTR of its items", "after launch", [view.ctr for view in views]))
     columns.append(("Clicks per user", "after vs before", [view.clicks.relative for view in views]))
     for segment in list(views[0].retention)[1 : MOST_AUDIENCES + 1] or ["all"]:

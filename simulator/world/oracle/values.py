@@ -29,7 +29,7 @@ _LIVE, _RECALLED, _PRERANKED, _RANKED, _SHOWN = range(5)
 def slate_values(
     scene: Scene, index: CatalogueIndex, click_model: ClickModel, requests: Requests, served: Served
 ) -> tuple[Values, Doubles]:
-    """The values, and the attraction of each slot shown."""
+    """The values, and the attraction of each item shown."""
     (rows, size), search = served.slates.shape, search_of(index)
     slates = np.zeros((len(Values._fields), rows, size))
     work = viewer_for(scene, requests), search, best_slate_for(scene, len(search.candidates), size)

@@ -8,7 +8,7 @@ from simulator.core.batches import Candidates
 from simulator.core.draws import uniform_pairs
 from simulator.core.registry import component
 from simulator.core.settings import Share, refusal, setting
-from simulator.recommender.serving.draft import Draft, fill_free_slots
+from simulator.recommender.serving.draft import Draft, fill_free_positions
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.recall.lists import top_up
 from simulator.recommender.stages.roles import DraftPlacement, Turn
@@ -43,7 +43,7 @@ class RandomTraffic(DraftPlacement):
         barred = np.sort(np.concatenate([batch.hidden[rows], pins], axis=1))[:, ::-1].copy()
         blank, catalogue = Candidates.blank(len(rows), batch.slate_size), batch.view.catalogue
         picks = top_up(blank, model, barred, batch.keys("random slate")[rows], len(catalogue.id))
-        fill_free_slots(draft, rows, picks.items, source)
+        fill_free_positions(draft, rows, picks.items, source)
         draft.random[rows] = True
         in_pool = np.zeros(len(catalogue.id) + 1, np.bool_)  # The last stands for EMPTY.
         in_pool[model] = True

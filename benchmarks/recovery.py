@@ -16,7 +16,7 @@ import typer
 from simulator.calibration.calibrate import calibrate
 from simulator.calibration.findings import Calibration
 from simulator.calibration.policies import Policy
-from simulator.calibration.source import LogFile
+from simulator.calibration.reading.options import LogFile
 from simulator.calibration.twin import replicates_by_appeal
 from simulator.calibration.world_file import world_text
 from simulator.engine.simulation import run_job

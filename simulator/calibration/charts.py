@@ -21,7 +21,7 @@ def charts_of(calibration: Calibration) -> Iterator[Chart]:
     runs = (
         f"Simulated: the mean and range of {len(calibration.fit.checks)} replicates that the fit did not use."
     )
-    if "clicks" in calibration.real:
+    if "positions" in calibration.real:
         caption = (
             "A recommender puts its best guesses on top, so logged CTR falls faster than attention does."
             if calibration.fit.attention

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
-import numpy as np
 
-from simulator.core.arrays import Doubles
+if TYPE_CHECKING:  # A preview does not wait for NumPy.
+    from simulator.core.arrays import Doubles
 
 MEMORY_LIMIT = "1500MB"
 MAX_THREADS = 4
@@ -29,8 +29,13 @@ class Database:
         """Of a query that gives one row, or () if it gives none."""
         return next(iter(self.run(query, *values).fetchall()), ())
 
-    def columns(self, query: str, *values: object) -> list[Doubles]:
+    def columns(self, query: str, *values: object) -> "list[Doubles]":
+        import numpy as np
+
         return [np.asarray(column, np.float64) for column in self.run(query, *values).fetchnumpy().values()]
+
+    def names(self, table: str) -> list[str]:
+        return self.connection.table(table).columns
 
 
 @contextmanager

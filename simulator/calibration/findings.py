@@ -11,7 +11,7 @@ from simulator.analysis.numbers import counted, number
 from simulator.calibration.attention import smooth
 from simulator.calibration.fitting import Fit
 from simulator.calibration.moments import Moments
-from simulator.calibration.reading import Reading
+from simulator.calibration.reading.account import Reading, printable
 from simulator.calibration.sizing import Size
 
 MISMATCH = 0.15
@@ -29,6 +29,7 @@ _FIGURES = {
     "rows_per_item": ("{rows} an item", False),
     "leaders_gone": ("Early leaders gone by the end", True),
     "rows_per_user": ("{rows} a user", False),
+    "rows_per_user_day": ("{rows} of a user on a day that they come", False),
     "activity_gini": ("Gini of users' {rows}", False),
     "return_rate": ("Other days on which a user comes", True),
     "repeats": ("A user's repeats of an item, against chance", False),
@@ -52,11 +53,6 @@ class Comparison(NamedTuple):
     off: bool
 
 
-def printable(text: str) -> str:
-    """A file's name must not end a comment, or steer a terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
-
-
 @dataclass(frozen=True)
 class Calibration:
     name: str
@@ -67,34 +63,36 @@ class Calibration:
 
     @property
     def noun(self) -> str:
-        return "impression" if "clicks" in self.real else "interaction"
+        return self.reading.noun
 
     def about(self) -> list[str]:
-        real, size, policy = self.real, self.size, self.fit.policy
-        nouns = {"rows": self.noun, "clicks": "click", "items": "item", "known_users": "user", "days": "day"}
-        counts = ", ".join(counted(int(real[key]), noun) for key, noun in nouns.items() if key in real)
-        columns = ", ".join(
-            role if name == role else f"{role}={name}" for role, name in self.reading.names.items()
-        )
+        return [*self.reading.account(), *self.method()]
+
+    def method(self) -> list[str]:
+        size, policy, spans = self.size, self.fit.policy, int(self.real["spans"])
         age = f", after a warm-up of {size.warmup} days" if size.warmup else ", untrained on the first day"
         how = "" if policy.named else " It is a stand-in; --policy SCENARIO names your own."
         lines = [
-            f"Read {counts}. Columns: {columns}.",
-            *self.reading.notes,
             f"Logging policy: {policy.name}{age if policy.learns else ''}.{how}",
             f"Simulated {counted(size.days, 'day')} with system.slate_size={size.slate}, which a study "
             "must set for itself.",
         ]
-        if size.traffic < 1:
+        if spans > 1:
             lines.append(
-                f"The world has {size.traffic * 100:.3g}% of the users "
-                f"and {size.catalogue * 100:.3g}% of the items."
+                f"All {self.reading.counts['day']:,} days count, as {spans} spans of about {size.days} days. "
+                "The world and the figures below are those of an average span."
+            )
+        if size.traffic < 1 / spans:
+            lines.append(
+                f"The world has {size.traffic * spans * 100:.3g}% of the users "
+                f"and {size.catalogue * spans * 100:.3g}% of the items."
             )
         return [printable(line) for line in lines]
 
     def fitted(self) -> list[Fitted]:
         bases = dict.fromkeys(self.fit.changes, "the logging policy needs it")
         bases |= {"topics.count": "the number of categories", "topics.skew": "the items in each category"}
+        bases["visits.max_pages"] = "raised, as users who come do more than the default's longest visit holds"
         bases["churn.unhappy"] = (
             "not measured, but lowered so that the audience holds; the default would drain it"
         )

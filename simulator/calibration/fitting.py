@@ -8,10 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.calibration.attention import Curve, smooth
-from simulator.calibration.knobs import MAX_STEP, Knob, gap, knobs_for, why_no_curve, why_no_topics
+from simulator.calibration.knobs import (
+    MAX_STEP,
+    MIN_DAYS_FOR_VISITS,
+    Knob,
+    gap,
+    knobs_for,
+    why_no_curve,
+    why_no_topics,
+)
 from simulator.calibration.moments import SATIATION, Moments
 from simulator.calibration.policies import HEAD_START, Policy, stock_policies, unlikeness
-from simulator.calibration.sizing import CTR, REQUESTS_A_DAY
+from simulator.calibration.sizing import CTR, REQUESTS_A_DAY, SELDOM, longest_visit
 from simulator.calibration.twin import Changes, Twin, replicates_by_appeal
 from simulator.core.arrays import Doubles
 from simulator.world.settings import WorldSettings
@@ -58,7 +66,7 @@ def fit(twin: Twin, named: Policy | None, on_run: Callable[[str], None]) -> Fit:
     reasons = {knob.key: reason for knob, reason in verdicts}
     reasons |= {"clicks": why_no_curve(real), "topics": why_no_topics(real)}
     policies = [named] if named else stock_policies(real)
-    fixed = _read_off(real, policies[0])
+    fixed = _read_off(real, twin.size.slate, policies[0])
     guess = _first_guess(twin, [knob for knob, reason in verdicts if not reason], not reasons["clicks"])
     replicates = replicates_by_appeal(twin.setup(fixed | guess.changes(), policies[0]).world)
 
@@ -104,10 +112,12 @@ def fit(twin: Twin, named: Policy | None, on_run: Callable[[str], None]) -> Fit:
     )
 
 
-def _read_off(real: Moments, policy: Policy) -> Changes:
+def _read_off(real: Moments, slate: int, policy: Policy) -> Changes:
     """What needs no search."""
     needs = {need for stage in policy.system.stages().values() if stage.enabled for need in stage.needs()}
     changes: Changes = {f"{mechanism}.enabled": True for mechanism in sorted(needs)}
+    if (pages := longest_visit(real, slate)) != DEFAULT.visits.max_pages:
+        changes["visits.max_pages"] = pages
     if "categories" in real:
         changes |= {
             "topics.count": int(real["categories"]),
@@ -124,6 +134,8 @@ def _first_guess(twin: Twin, knobs: list[Knob], has_curve: bool) -> Guess:
         values["visits.per_day"] = (
             DEFAULT.visits.per_day * impressions / size.slate / size.days / REQUESTS_A_DAY
         )
+    if real.figures.get("days", 0) >= MIN_DAYS_FOR_VISITS and real.figures.get("return_rate", 1) <= SELDOM:
+        values["visits.per_day"] = real["return_rate"]
     if "clicks" in real:
         values["attraction.base"] = DEFAULT.attraction.base + math.log(real["ctr"] / CTR) / 2
     places = {}

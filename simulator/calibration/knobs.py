@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.calibration.attention import against_top
 from simulator.calibration.moments import MAX_CATEGORIES, TELLING_CLICKS, Moments
-from simulator.calibration.sizing import Size
+from simulator.calibration.sizing import RAREST, USUAL_PAGES, Size, longest_visit, requests_in
 
 MIN_CLICKS, MIN_TELLING_ITEMS, MIN_USERS, MIN_LEADERS = 10, 50, 50, 30
 MIN_DAYS_FOR_VISITS, MIN_DAYS_FOR_TURNOVER = 3, 6
@@ -76,7 +76,7 @@ def _audience(real: Moments, size: Size) -> Iterator[Verdict]:
         (real.figures.get("known_users", 0) < MIN_USERS, f"the log has fewer than {MIN_USERS} users"),
     )
     no_days = _no_days(real, 1)
-    rarest = 0.6 / size.days
+    rarest, assumed = RAREST / size.days, ", if CTR is as in the default world"
     visit = size.slate if "clicks" in real else 1
     seldom = real.figures.get("rows_per_user", 0) < MIN_RETURNS * visit
     yield (
@@ -90,22 +90,28 @@ def _audience(real: Moments, size: Size) -> Iterator[Verdict]:
         ),
         no_users or _first((seldom, "most users are seen only once")),
     )
-    if "clicks" in real:
+    too_short = _no_days(real, MIN_DAYS_FOR_VISITS)
+    if "clicks" in real or not too_short:
+        # How often users come is one thing, and how much they do then is another: a binge is not a habit.
         # Where users return more or less than any world's do, the traffic is kept and the return rate is not.
-        slate = real["rows"] / float(real.curves["shown"].max())
-        most = float(np.clip(1.5 * real.figures.get("rows_per_user_day", 0) / slate, 1, 12))
+        requests = real.figures.get("rows_per_user_day", 0) * requests_in(real, size.slate) / real["rows"]
+        most = float(np.clip(1.5 * requests, 1, 12))
         busy = min(real.figures.get("return_rate", 0), 0.5)
         effects = {"rows_per_user_day": busy}
         visits = Knob(
             "visits.per_day", "return_rate", 1 - busy / 2, (rarest, most), "how often users return", effects
         )
-        yield visits, no_users or _no_days(real, MIN_DAYS_FOR_VISITS)
-        evidence = "a user's impressions on a day that they come"
-        pages = Knob("visits.next_page", "rows_per_user_day", 1.4, (0, 1), evidence, linear=True)
+        yield visits, no_users or too_short
+        rows = "impressions" if "clicks" in real else "interactions"
+        evidence = f"a user's {rows} on a day that they come{'' if 'clicks' in real else assumed}"
+        slope = 1.4 * math.sqrt(longest_visit(real, size.slate) / USUAL_PAGES)
+        pages = Knob("visits.next_page", "rows_per_user_day", slope, (0, 1), evidence, linear=True)
         yield pages, no_users or no_days
     else:
-        evidence = "interactions a user, if CTR is as in the default world"
-        yield Knob("visits.per_day", "rows_per_user", 0.9, (rarest, 12), evidence), no_users
+        yield (
+            Knob("visits.per_day", "rows_per_user", 0.9, (rarest, 12), f"interactions a user{assumed}"),
+            no_users,
+        )
     limits = (max(size.users / 4, 1), max(size.users * 4, 4))
     if "users" in real:
         yield Knob("users.count", "users", 1, limits, "the users who are seen"), None

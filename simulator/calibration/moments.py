@@ -43,6 +43,8 @@ class Moments:
 
 def measure(database: Database, table: str, roles: frozenset[str]) -> Moments:
     moments = Moments()
+    if "click" in roles and "position" not in roles:
+        table = f"(SELECT *, 1 AS position FROM {table})"
     _exposure(database, table, moments)
     if "category" in roles:
         _categories(database, table, moments)
@@ -57,9 +59,11 @@ def measure(database: Database, table: str, roles: frozenset[str]) -> Moments:
         _visits(database, table, moments)
     if "click" in roles:
         _positions(database, table, moments)
-        _by_item(database, table, moments)
         _spread(database, table, moments)
-    if {"click", "user_id", "request_id"} <= roles and "categories" in moments:
+    if "position" in roles:
+        moments.figures["positions"] = len(moments.curves["shown"])
+        _by_item(database, table, moments)
+    if {"position", "user_id", "request_id"} <= roles and "categories" in moments:
         _by_taste(database, table, moments)
     if {"click", "day"} <= roles:
         _first_day(database, table, moments)
@@ -182,7 +186,7 @@ def _positions(database: Database, table: str, moments: Moments) -> None:
     )
     moments.curves |= {"shown": shown, "ctr": clicks / shown}
     total = float(clicks.sum())
-    moments.figures |= {"positions": len(shown), "clicks": total, "ctr": total / moments["rows"]}
+    moments.figures |= {"clicks": total, "ctr": total / moments["rows"]}
 
 
 def _by_item(database: Database, table: str, moments: Moments) -> None:
@@ -292,5 +296,9 @@ def _propensities(database: Database, table: str, moments: Moments) -> None:
         sum(click::INTEGER / propensity ** 2) {known} GROUP BY position ORDER BY position"""
     )
     # The mean weight is the number of items that a position can show. They compare only if that is alike.
-    if len(pools) == moments["positions"] > 1 and hits.all() and pools.max() < 1.25 * pools.min():
+    if (
+        len(pools) == moments.figures.get("positions", 1) > 1
+        and hits.all()
+        and pools.max() < 1.25 * pools.min()
+    ):
         moments.by_propensity = against_top(hits / weights, squares / hits**2)

@@ -3,7 +3,11 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from simulator.calibration.moments import Moments
+from simulator.calibration.reading.positions import MAX_POSITIONS
+from simulator.world.settings import MAX_PAGES, WorldSettings
 
 MEASURED_ROWS, ALL_ROWS = 1_000_000, 2_000_000
 """The most impressions of one run, without and with its warm-up."""
@@ -13,6 +17,13 @@ WARMUP_DAYS, ASSUMED_DAYS, MAX_ASSUMED_DAYS = 30, 14, 60
 MAX_WARMUP_DAYS = 90
 SLATE, REQUESTS_A_DAY, CTR = 10, 2.3, 0.09
 """Of the default world under the default system, roughly. They size the first run and no more."""
+RAREST = 0.6
+"""The fewest visits of a mean user over a whole log. A rarer audience needs too many users who never come."""
+HEADROOM = 1.5
+"""A fit settles only if the world can give somewhat more than the log asks for."""
+USUAL_PAGES = WorldSettings().visits.max_pages
+SELDOM = 0.3
+"""Users who come on fewer of the days than this hardly ever come twice in one."""
 COLD = 0.75
 """A first day with clearly less than this share of the log's CTR shows a system that began untrained."""
 
@@ -30,9 +41,8 @@ class Size(NamedTuple):
 
 def size_for(real: Moments, warmup: int = 0) -> Size:
     """`warmup` is the age of the logging policy in days, if that is known."""
-    slate = int(real.figures.get("positions", SLATE))
-    # Slots that the log lacks are simulated all the same.
-    rows = slate * float(real.curves["shown"].max()) if "clicks" in real else real["rows"] / CTR
+    slate = _slate(real)
+    rows = slate * requests_in(real, slate)
     if "days" in real:
         days = int(real["days"])
     elif "users" in real:
@@ -42,9 +52,49 @@ def size_for(real: Moments, warmup: int = 0) -> Size:
     users = real.figures.get("users", rows / slate / days / REQUESTS_A_DAY)
     warmup = min(warmup, MAX_WARMUP_DAYS) or (0 if _began_cold(real) else WARMUP_DAYS)
     budget = min(MEASURED_ROWS, ALL_ROWS * days / (days + warmup))
-    share = min(1, budget / rows, MAX_USERS / users, MAX_ITEMS / real["items"])
-    traffic = max(share, min(1, MIN_USERS / users))
-    return Size(traffic, max(share, min(1, MIN_ITEMS / real["items"])), users * traffic, slate, days, warmup)
+    one_span = 1 / real.figures.get("spans", 1)
+    share = min(one_span, budget / rows, MAX_USERS / users / _unseen(real), MAX_ITEMS / real["items"])
+    traffic = max(share, min(one_span, MIN_USERS / users))
+    catalogue = max(share, min(one_span, MIN_ITEMS / real["items"]))
+    return Size(traffic, catalogue, users * traffic, slate, days, warmup)
+
+
+def requests_in(real: Moments, slate: int) -> float:
+    """The requests that a simulated log needs, to be like this one."""
+    if "positions" in real:
+        return float(real.curves["shown"].max())  # Slots that the log lacks are simulated all the same.
+    if "clicks" in real:
+        return real["rows"] / slate
+    requests = real["rows"] / CTR / slate
+    if "rows_per_user_day" not in real:
+        return requests
+    return min(requests, MAX_PAGES * 2 * real["rows"] / real["rows_per_user_day"])
+
+
+def longest_visit(real: Moments, slate: int) -> int:
+    """In pages. It is the default, unless users who seldom come do more in a day than one such visit holds."""
+    if real.figures.get("days", 0) < 3 or real.figures.get("return_rate", 1) > SELDOM:
+        return USUAL_PAGES
+    pages = real["rows_per_user_day"] * requests_in(real, slate) / real["rows"]
+    return min(max(round(HEADROOM * pages), USUAL_PAGES), MAX_PAGES)
+
+
+def _slate(real: Moments) -> int:
+    if "positions" in real:
+        return int(real["positions"])
+    size = min(round(real.figures.get("slate", SLATE)), MAX_POSITIONS)
+    if "clicks" not in real:
+        return size
+    # Attention keeps its default, so a slate that is too long could not reach the log's CTR.
+    attention = WorldSettings().clicks.click_chances(np.ones(size))
+    return max(int((np.cumsum(attention) / np.arange(1, size + 1) > HEADROOM * real["ctr"]).sum()), 1)
+
+
+def _unseen(real: Moments) -> float:
+    """Roughly how many users a world needs for each that is seen."""
+    if "return_rate" not in real:
+        return 1
+    return 1 / -math.expm1(-max(2 * real["return_rate"] * real["days"], RAREST))
 
 
 def _began_cold(real: Moments) -> bool:

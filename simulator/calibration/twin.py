@@ -50,7 +50,7 @@ class Twin:
         job = Job((), {0: setup}, size.days, SEED, replicate, False, {}, warmup, ("impressions",))
         tables = run_job(job)
         log = tables.logs["impressions"]
-        if "click" in self.roles:
+        if "position" in self.roles:
             # Where the real log shows deep positions less often, so does this one.
             reach = self.real.curves["shown"] / self.real.curves["shown"].max()
             depth = Draws(SEED, replicate).uniform("depth", log["request_id"].astype(np.int64))
@@ -59,6 +59,8 @@ class Twin:
                 raise InputError(
                     f"{policy.name} fills only {filled} of the log's {size.slate} positions in this world"
                 )
+        elif "click" in self.roles:
+            kept = np.ones(len(log["click"]), bool)
         elif not (kept := log["click"].astype(bool)).any():
             raise InputError("the log is too sparse: a world of its size has no interactions")
         # Categories that were of no use in the real log must not help to read this one.

@@ -2,7 +2,8 @@
 
 import textwrap
 
-from simulator.calibration.findings import NEVER, Calibration, printable
+from simulator.calibration.findings import NEVER, Calibration
+from simulator.calibration.reading.account import printable
 
 WIDTH = 100
 

@@ -11,22 +11,49 @@ from simulator.cli.terminal import console, say
 from simulator.core.errors import InputError
 
 if TYPE_CHECKING:
+    from simulator.calibration.database import Database
     from simulator.calibration.findings import Calibration
+    from simulator.calibration.reading.account import Reading
+    from simulator.calibration.reading.options import LogFile
 
 
 def calibrate(
     log: Annotated[
-        Path, typer.Argument(metavar="LOG", help="Impressions or interactions, as CSV or Parquet.")
+        Path,
+        typer.Argument(
+            metavar="LOG", help="Impressions or interactions: CSV, Parquet, JSON Lines, or a folder of parts."
+        ),
     ],
     out: Annotated[
-        Path, typer.Option(metavar="FILE", help="A new world file. The page goes beside it, as .html.")
-    ],
+        Path | None, typer.Option(metavar="FILE", help="A new world file. The page goes beside it, as .html.")
+    ] = None,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Shows how the log is read, and stops. Needs no --out.")
+    ] = False,
     column: Annotated[
         list[str] | None,
         typer.Option(
             metavar="ROLE=NAME",
-            help="Names the column of item_id, position, click, user_id, request_id, timestamp, category or "
-            "propensity. With no name, leaves it out.",
+            help="Names the column of item_id, position, click, user_id, request_id, timestamp, category, "
+            "propensity or event, or gives its number from 1. With no name, leaves it out.",
+        ),
+    ] = None,
+    event: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KIND=VALUE", help="The value that marks an impression or a click, like click=tap."
+        ),
+    ] = None,
+    guest: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID", help="A user id that guests share, or '' if none is. Default: looked for."
+        ),
+    ] = None,
+    repeats: Annotated[
+        str | None,
+        typer.Option(
+            metavar="keep|merge", help="Of rows that are alike. Default: merged if surely one impression."
         ),
     ] = None,
     policy: Annotated[
@@ -46,27 +73,54 @@ def calibrate(
         ),
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of a CSV file. Default: UTF-8.")
+        str | None, typer.Option(metavar="NAME", help="Of a text file. Default: UTF-8, UTF-16 or UTF-32.")
     ] = None,
 ) -> None:
     """Fits a world to a real log."""
-    if find_spec("duckdb") is None:
-        raise InputError("calibrate needs DuckDB: pip install duckdb")
+    if missing := [name for name in ("duckdb", "xopen") if find_spec(name) is None]:
+        raise InputError(f"calibrate needs more packages: pip install {' '.join(missing)}")
     if plugin and not policy:
         raise InputError("--plugin goes with --policy, the scenario that uses it")
+    if repeats not in (None, "keep", "merge"):
+        raise InputError(f"--repeats {repeats}: needs keep or merge")
+    if out is None and not preview:
+        raise InputError("give --out FILE for the world, or --preview to see only how the log is read")
+
+    from simulator.calibration.database import open_database
+    from simulator.calibration.reading.columns import parse_choices
+    from simulator.calibration.reading.options import LogFile, parse_events
+
+    chosen, events = parse_choices(column or ()), parse_events(event or ())
+    file = LogFile(log, chosen, encoding, time_format, events, guest or None, repeats)
+    with open_database() as database:
+        if out is None or preview:
+            _read(database, file)
+        else:
+            _fit(database, file, out, policy, plugin or [])
+
+
+def _read(database: "Database", file: "LogFile") -> "Reading":
+    from simulator.calibration.reading.log import read_log
+
+    with console(stderr=True).status("Reading the log"):
+        reading = read_log(database, file)
+    for sentence in reading.account():
+        say(sentence)
+    return reading
+
+
+def _fit(database: "Database", file: "LogFile", out: Path, policy: str | None, plugins: list[Path]) -> None:
     page = _page_beside(out)
 
-    from simulator.calibration.calibrate import calibrate
-    from simulator.calibration.columns import parse_choices
+    from simulator.calibration.calibrate import fit_log
     from simulator.calibration.page import page_text
     from simulator.calibration.policies import named_policy
-    from simulator.calibration.source import LogFile
     from simulator.calibration.world_file import world_text
 
-    file = LogFile(log, parse_choices(column or ()), encoding, time_format)
-    named = named_policy(policy, plugin or ()) if policy else None
-    with console(stderr=True).status("Starting") as status:
-        calibration = calibrate(file, named, status.update)
+    named = named_policy(policy, plugins) if policy else None
+    reading = _read(database, file)
+    with console(stderr=True).status("Measuring the log") as status:
+        calibration = fit_log(database, file, reading, named, status.update)
     _write_new(out, world_text(calibration))
     _present(calibration)
     say(f"World: {out}")
@@ -98,7 +152,8 @@ def _write_new(path: Path, text: str) -> None:
 def _present(calibration: "Calibration") -> None:
     from simulator.calibration.findings import NEVER
 
-    for sentence in calibration.about():
+    say()
+    for sentence in calibration.method():
         say(sentence)
     say("\nFitted", "bold")
     for setting in calibration.fitted():

@@ -4,10 +4,10 @@ from datetime import datetime, timedelta
 import pandas as pd
 import pytest
 
-from simulator.calibration.columns import parse_choices
 from simulator.calibration.database import open_database
-from simulator.calibration.reading import read_log
-from simulator.calibration.source import LogFile
+from simulator.calibration.reading.columns import parse_choices
+from simulator.calibration.reading.log import read_log
+from simulator.calibration.reading.options import LogFile
 from simulator.core.errors import InputError
 
 START = datetime(2026, 1, 10, 9, 30)

@@ -36,12 +36,14 @@ def write_log(rows: int, path: Path) -> None:
 
 def main(
     rows: Annotated[list[int] | None, typer.Option(help="About how many; may be repeated.")] = None,
+    preview: Annotated[bool, typer.Option("--preview", help="Only reads the log.")] = False,
 ) -> None:
     for count in rows or [100_000, 1_000_000]:
         with TemporaryDirectory() as folder:
             log = Path(folder, "log.csv")
             write_log(count, log)
-            command = [sys.executable, str(PROGRAM), "calibrate", str(log), "--out", f"{folder}/world.yaml"]
+            goal = ["--preview"] if preview else ["--out", f"{folder}/world.yaml"]
+            command = [sys.executable, str(PROGRAM), "calibrate", str(log), *goal]
             started = perf_counter()
             with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
                 assert process.stdout
@@ -51,8 +53,8 @@ def main(
                 raise typer.Exit(1)
             peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
             print(
-                f"{read} rows, {log.stat().st_size / 1e6:,.0f} MB: {perf_counter() - started:.0f} s, "
-                f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, peak {peak / 2**30:.2f} GiB",
+                f"{read} rows, {log.stat().st_size / 1e6:,.0f} MB: {perf_counter() - started:.1f} s, "
+                f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, peak {peak / 2**30:.2f} GiB",
                 flush=True,
             )
 

@@ -80,12 +80,12 @@ class Calibration:
         if spans > 1:
             lines.append(
                 f"All {self.reading.counts['day']:,} days count, as {spans} spans of about {size.days} days. "
-                "The world and the figures below are those of an average span."
+                "The log's figures below are those of an average span."
             )
-        if size.traffic < 1 / spans:
+        if not math.isclose(size.traffic * spans, 1):
             lines.append(
-                f"The world has {size.traffic * spans * 100:.3g}% of the users "
-                f"and {size.catalogue * spans * 100:.3g}% of the items."
+                f"The world has {number(size.traffic * spans * 100)}% of the users "
+                f"and {number(size.catalogue * spans * 100)}% of the items{' of one span' * (spans > 1)}."
             )
         return [printable(line) for line in lines]
 

@@ -24,6 +24,8 @@ HEADROOM = 1.5
 USUAL_PAGES = WorldSettings().visits.max_pages
 SELDOM = 0.3
 """Users who come on fewer of the days than this hardly ever come twice in one."""
+REPLACED = 3
+"""A log has replaced its audience if it has this many times the users of one span."""
 COLD = 0.75
 """A first day with clearly less than this share of the log's CTR shows a system that began untrained."""
 
@@ -52,11 +54,24 @@ def size_for(real: Moments, warmup: int = 0) -> Size:
     users = real.figures.get("users", rows / slate / days / REQUESTS_A_DAY)
     warmup = min(warmup, MAX_WARMUP_DAYS) or (0 if _began_cold(real) else WARMUP_DAYS)
     budget = min(MEASURED_ROWS, ALL_ROWS * days / (days + warmup))
-    one_span = 1 / real.figures.get("spans", 1)
-    share = min(one_span, budget / rows, MAX_USERS / users / _unseen(real), MAX_ITEMS / real["items"])
-    traffic = max(share, min(one_span, MIN_USERS / users))
-    catalogue = max(share, min(one_span, MIN_ITEMS / real["items"]))
+    most_users, most_items = _whole(real)
+    share = min(most_users, budget / rows, MAX_USERS / users / _unseen(real), MAX_ITEMS / real["items"])
+    traffic = max(share, min(most_users, MIN_USERS / users))
+    catalogue = min(max(share, MIN_ITEMS / real["items"]), most_items)
     return Size(traffic, catalogue, users * traffic, slate, days, warmup)
+
+
+def _whole(real: Moments) -> tuple[float, float]:
+    """The shares of the users and items of all spans that make a world of full size.
+
+    That is one span's. But where the audience is replaced again and again, as that of MovieLens is, one span
+    holds a handful of users, and the world gets those of the whole log.
+    """
+    one_span = 1 / real.figures.get("spans", 1)
+    everyone = real.figures.get("all_users", 0) / real.figures.get("known_users", 1)
+    if everyone < REPLACED * one_span:
+        return one_span, one_span
+    return everyone, real["all_items"] / real["items"]
 
 
 def requests_in(real: Moments, slate: int) -> float:
@@ -68,11 +83,12 @@ def requests_in(real: Moments, slate: int) -> float:
     requests = real["rows"] / CTR / slate
     if "rows_per_user_day" not in real:
         return requests
+    # However much a user did in a day, the world gives them no more than about two full visits.
     return min(requests, MAX_PAGES * 2 * real["rows"] / real["rows_per_user_day"])
 
 
 def longest_visit(real: Moments, slate: int) -> int:
-    """In pages. It is the default, unless users who seldom come do more in a day than one such visit holds."""
+    """In pages. It is the default, unless users who seldom come do more in a day than such a visit holds."""
     if real.figures.get("days", 0) < 3 or real.figures.get("return_rate", 1) > SELDOM:
         return USUAL_PAGES
     pages = real["rows_per_user_day"] * requests_in(real, slate) / real["rows"]

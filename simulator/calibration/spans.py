@@ -26,6 +26,9 @@ def measure_log(database: Database, reading: Reading) -> Moments:
         )
     moments = measure(database, table, reading.roles)
     moments.figures["spans"] = spans
+    moments.figures |= {
+        f"all_{noun}s": reading.counts[noun] for noun in ("user", "item") if noun in reading.counts
+    }
     if reading.slate:
         moments.figures["slate"] = reading.slate
     return moments

@@ -1,5 +1,7 @@
 """Whole fits, on logs from small worlds whose truth is known."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,6 +62,32 @@ def test_interactions_fix_activity_and_leave_clicks_alone(tmp_path):
     assert fitted.attraction == known.base.world.attraction and fitted.clicks == known.base.world.clicks
     assert fitted.users.activity_spread > 1.1
     assert "popularity is not quality" in (tmp_path / "world.yaml").read_text(encoding="utf-8")
+
+
+def test_users_who_binge_and_seldom_return_do_not_visit_daily(tmp_path):
+    rng = np.random.default_rng(0)
+    user, day = (np.repeat(each, 6) for each in np.nonzero(rng.random((600, 15)) < 0.04))
+    log = {"user": user, "item": rng.integers(200, size=len(user)), "day": day}
+    pd.DataFrame(log).to_csv(tmp_path / "log.csv", index=False)
+    (tmp_path / "ours.yaml").write_text("title: Ours\nwarmup: {days: 1}\n")
+    words = tmp_path / "log.csv", "--policy", tmp_path / "ours.yaml", "--out", tmp_path / "world.yaml"
+    assert calibrate(*words) == 0
+    fitted = load_scenario({"title": "Later"}, world_file=tmp_path / "world.yaml").base.world
+    assert 0.03 < fitted.visits.per_day < 0.09
+    assert fitted.users.count == pytest.approx(600, rel=0.35)
+
+
+def test_a_feed_without_positions_fits_all_but_the_curve(tmp_path, capsys):
+    rng, request = np.random.default_rng(0), np.arange(4000) // 4
+    log = {"request": request, "user": request % 70, "item": rng.integers(10**6, size=1000)[request] % 20}
+    log["item"] = log["item"] + 20 * (np.arange(4000) % 4)
+    pd.DataFrame(log | {"click": rng.random(4000) < 0.2}).to_csv(tmp_path / "log.csv", index=False)
+    assert calibrate(tmp_path / "log.csv", "--out", tmp_path / "world.yaml") == 0
+    printed = capsys.readouterr().out
+    assert printed.startswith("Read 4,000 impressions") and "system.slate_size=4" in printed
+    assert "clicks: the log has no positions" in printed
+    real, simulated = re.search(r"CTR: (.+)% against (.+)%", printed).groups()
+    assert float(simulated) == pytest.approx(float(real), rel=0.15)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,10 @@ from simulator.calibration.attention import Curve, against_top, smooth, within_g
 from simulator.calibration.database import open_database
 from simulator.calibration.knobs import knobs_for, why_no_curve
 from simulator.calibration.moments import measure
+from simulator.calibration.reading.log import read_log
+from simulator.calibration.reading.options import LogFile
 from simulator.calibration.sizing import MEASURED_ROWS, MIN_ITEMS, size_for
+from simulator.calibration.spans import measure_log
 from simulator.calibration.spread import item_spread
 from simulator.metrics.concentration import gini
 
@@ -116,3 +119,16 @@ def test_a_large_log_gets_a_small_world_with_its_ratios():
     assert size.traffic == size.catalogue == MEASURED_ROWS / 4e7
     moments.figures["items"] = 1000
     assert size_for(moments).catalogue * 1000 == MIN_ITEMS
+
+
+@pytest.mark.parametrize(("stay", "users"), [(360, 60), (90, 240)])
+def test_a_long_log_is_measured_whole_in_spans(tmp_path, stay, users):
+    day, user = np.nonzero(np.random.default_rng(5).random((360, 60)) < 0.2)
+    log = {"user": user + 60 * (day // stay), "item": np.arange(len(day)) % 70, "day": day}
+    pd.DataFrame(log).to_csv(tmp_path / "log.csv", index=False)
+    with open_database() as database:
+        moments = measure_log(database, read_log(database, LogFile(tmp_path / "log.csv")))
+    size = size_for(moments)
+    assert (moments["rows"], size.days) == (len(day), 90)
+    assert moments["return_rate"] == pytest.approx(0.19, abs=0.01)
+    assert (size.users, size.catalogue * moments["items"]) == pytest.approx((users, 70))

@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 from datetime import datetime, timedelta
 
 import pandas as pd
@@ -36,7 +38,7 @@ def read(tmp_path):
 
 
 def timed(times, column="timestamp"):
-    return f"user;item;{column}\n" + "".join(f"u;a;{time}\n" for time in times)
+    return f"user;item;{column}\n" + "".join(f"u{row};a;{time}\n" for row, time in enumerate(times))
 
 
 @pytest.mark.parametrize(
@@ -56,8 +58,13 @@ def timed(times, column="timestamp"):
         CLEAN.replace(",0,", ",,"),
         CLEAN.replace("c,", '"c,\n""x""",').replace("0,\n", "0,NULL\n"),
         gzip.compress(CLEAN.encode(), mtime=0),
+        bz2.compress(CLEAN.encode()),
+        lzma.compress(CLEAN.encode("utf-16")),
+        CLEAN.encode("utf-16-be"),
+        CLEAN.encode("utf-32"),
+        CLEAN.replace(",", "::"),
     ],
-    ids=range(14),
+    ids=range(19),
 )
 def test_a_log_as_people_save_it_reads_as_the_clean_one(read, content):
     assert read(content) == ROWS
@@ -70,12 +77,11 @@ def test_parquet_reads_as_csv_does(read, tmp_path):
     assert read(None, "SELECT sum(day) FROM log", name="log.pq") == [(2,)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_another_encoding_is_asked_for_and_then_read(read, encoding):
-    content = CLEAN.replace("c,", "é,").encode(encoding)
+def test_an_encoding_that_is_not_unicode_is_asked_for_and_then_read(read):
+    content = CLEAN.replace("c,", "é,").encode("cp1252")
     with pytest.raises(InputError, match="--encoding"):
         read(content)
-    assert read(content, encoding=encoding) == ROWS
+    assert read(content, encoding="cp1252") == ROWS
 
 
 def test_a_name_is_neither_a_pattern_nor_sql(read, tmp_path):
@@ -116,12 +122,12 @@ def test_times_in_any_usual_spelling_give_the_same_days(read, spell):
 
 
 def test_ambiguous_dates_are_refused_until_an_option_or_a_late_row_settles_them(read):
-    dates, span = ["01/02/2026"] * 300 + ["01/03/2026"], "SELECT max(elapsed) FROM days"
+    dates, span = ["01/02/2026"] * 600 + ["01/03/2026"] * 600, "SELECT max(elapsed) FROM days"
     with pytest.raises(InputError, match=r"'01/02/2026'.* day-first or month-first.*--time-format"):
         read(timed(dates))
     assert read(timed(dates), span, time_format="day-first") == [(28,)]
     assert read(timed(dates), span, time_format="%m/%d/%Y") == [(1,)]
-    assert read(timed([*dates, "01/13/2026"]), span) == [(11,)]
+    assert read(timed([*dates, *["01/13/2026"] * 600]), span) == [(11,)]
 
 
 def test_small_numbers_need_a_unit_unless_the_column_is_called_day(read):
@@ -135,9 +141,9 @@ def test_small_numbers_need_a_unit_unless_the_column_is_called_day(read):
 def test_what_is_left_out_is_said(read):
     rows = [f"a,{position},{day % 2},{day}\n" for day in range(100) for position in (1, 2)]
     content = "".join(["item,position,click,day\n", *rows, "a,0,0,99\n"])
-    assert read(content, "SELECT min(position), max(position), count(*) FROM log") == [(1, 2, 180)]
-    old, rare = read(content, None).notes
-    assert "20 rows from before the latest 90 days" in old and "1 row (0.6%) in positions" in rare
+    assert read(content, "SELECT min(position), max(position), count(*) FROM log") == [(1, 2, 200)]
+    [rare] = read(content, None).notes
+    assert "1 row (0.5%) in positions" in rare
 
 
 @pytest.mark.parametrize(
@@ -156,7 +162,7 @@ def test_what_is_left_out_is_said(read):
             "line 3 has a cell that starts with a quote",
         ),
         (CLEAN.replace("item_id", "sku"), "--column item_id=NAME"),
-        (CLEAN.replace("click", "tapped"), "no column for click"),
+        (CLEAN.replace("click", "tapped"), "no column for click.*tapped"),
         (CLEAN.replace("position", "rank").replace("propensity", "slot"), "could each be position"),
         (CLEAN.replace(",0,", ",1,"), "every row of column 'click' is a click"),
         (CLEAN.replace(",1,0.", ",0,0."), "holds no click"),

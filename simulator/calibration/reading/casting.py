@@ -40,7 +40,8 @@ def load_rows(database: Database, columns: dict[str, Column], time: Spelling | N
     kept = ", ".join(f"new_{role} AS {role}" for role in casts)
     try:
         database.run(
-            f"CREATE TEMP TABLE rows AS SELECT {kept} FROM checked WHERE if(fault IS NULL, true, error('fault'))"
+            f"""CREATE TEMP TABLE rows AS
+            SELECT {kept} FROM checked WHERE if(fault IS NULL, true, error('fault'))"""
         )
     except duckdb.InvalidInputException:
         found = database.row(
@@ -65,7 +66,8 @@ def _explain(
     if kind == "unshown":
         return (
             f"has something in column '{name}' that is not in its list '{items}'. The click of a slate is a "
-            "list of 0 and 1 as long as the slate, or the ids that were clicked; name it with --column click=NAME"
+            "list of 0 and 1 as long as the slate, or the ids that were clicked; "
+            "name it with --column click=NAME"
         )
     if (cell := cells[role]) is None:
         return f"has no value in column '{name}'; fill it in, or remove a row that is not data"
@@ -125,5 +127,6 @@ def _rounded(role: str, exact_below: int) -> str:
     """`41.0` and R's `1e+05` are exact. `1.23E+15`, and any float too large for its type, are not."""
     return rf"""CASE WHEN contains({role}, '.') OR contains({role}, '+') THEN
         regexp_full_match({role}, '-?\d([.,]\d+[eE]\+?|E\+)\d+')
-        OR (regexp_full_match({role}, '-?\d+\.0+|-?\de\+\d+') AND abs(try_cast({role} AS DOUBLE)) >= {exact_below})
+        OR (regexp_full_match({role}, '-?\d+\.0+|-?\de\+\d+')
+            AND abs(try_cast({role} AS DOUBLE)) >= {exact_below})
         END"""

@@ -6,6 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 
 from simulator.core.errors import InputError, unknown_name
 
+_TIMES = (
+    "datetime event_time event_timestamp ts time_ms impression_time show_time exposure_time request_time "
+    "log_time unix_time created_at date event_date day time dt"
+)
+"""Columns of time agree with each other, so the finest comes first."""
 NAMES = {
     "item_id": [
         "item product_id product article_id content_id video_id movie_id ad_id doc_id document_id news_id "
@@ -20,11 +25,7 @@ NAMES = {
     "click": ["clicked clicks is_click is_clicked was_clicked has_click label", "clk is_clk if_click labels"],
     "user_id": ["user uid customer_id customer visitor_id member_id", "reviewer_id", "device_id"],
     "request_id": ["request req_id slate_id page_view_id list_id", "impression_id"],
-    # Columns of time agree with each other, so the finest comes first.
-    "timestamp": (
-        "datetime event_time event_timestamp ts time_ms impression_time show_time exposure_time request_time "
-        "log_time unix_time created_at date event_date day time dt"
-    ).split(),
+    "timestamp": _TIMES.split(),
     "category": ["category_id cat topic topic_id genre"],
     "propensity": ["propensity_score pscore action_prob logging_prob"],
     "event": [],

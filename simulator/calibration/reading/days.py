@@ -16,6 +16,7 @@ MAX_PLACEHOLDERS = 0.05
 EDGE = 0.1
 """Strays are looked for among this share of the rows, at each end."""
 THIN, FEW = 0.1, 0.02
+"""Stray days have under this share of a usual day's rows; or, if very far off, of all rows."""
 
 
 def date_of(seconds: float) -> str:
@@ -33,8 +34,9 @@ def drop_strays(database: Database, column: str, is_dated: bool) -> list[str]:
         sizes = {hour: size for hour, size in sizes.items() if YEAR_1971 < hour * HOUR < YEAR_2100}
         if (odd := total - sum(sizes.values())) > MAX_PLACEHOLDERS * total:
             raise InputError(
-                f"column '{column}' has {counted(odd, 'row')} from before 1971 or after 2099, so it mixes units "
-                "or holds placeholders; mend them, give --time-format, or leave it out with --column timestamp="
+                f"column '{column}' has {counted(odd, 'row')} from before 1971 or after 2099, so it mixes "
+                "units or holds placeholders; mend them, give --time-format, or leave it out with "
+                "--column timestamp="
             )
     first, last = _usual_hours(sizes)
     strays = f"FROM rows WHERE floor(timestamp / {HOUR}) NOT BETWEEN {first} AND {last}"
@@ -60,7 +62,7 @@ def _usual_hours(sizes: dict[float, int]) -> tuple[float, float]:
         for place, (inner, outer) in enumerate(pairwise(outward), 1):
             gap = abs(outer - inner)
             is_thin = gap > 1.5 * silence and rows[place] < THIN * daily * days[place]
-            if is_thin or (gap > max(10 * silence, 30 * 24) and rows[place] < FEW * running[-1]):
+            if is_thin or (gap > max(bulk[-1] - bulk[0], 30 * 24) and rows[place] < FEW * running[-1]):
                 return inner
         return outward[-1]
 

@@ -21,16 +21,17 @@ IMPRESSIONS = (
 )
 CLICKS = ("click", "clicked", "clk", "tap", "点击")
 MAX_UNMATCHED = 0.1
-"""Some clicks follow impressions from before the log began. With more, the rows do not match as they should."""
+"""Some clicks follow impressions from before the log began. With more, the rows do not match."""
 CLOCK_SKEW = 60
 """In seconds: how long before its impression a click may be logged."""
 
 
 def fold_events(database: Database, column: str, named: Mapping[str, list[str]]) -> list[str]:
-    """Leaves the impressions in `rows`, with a `click`; or only the clicks, if the log has no impressions."""
+    """Leaves the impressions in `rows`, each with its `click`. With no impressions, leaves the clicks."""
     counts = dict(
         database.run(
-            "SELECT event, count(*) AS size FROM rows WHERE event NOT NULL GROUP BY event ORDER BY size DESC, event"
+            """SELECT event, count(*) AS size FROM rows WHERE event NOT NULL
+            GROUP BY event ORDER BY size DESC, event"""
         ).fetchall()
     )
     shown, clicked = _kinds(counts, column, named)
@@ -41,7 +42,8 @@ def fold_events(database: Database, column: str, named: Mapping[str, list[str]])
     if kept < total:
         others = [event for event in counts if event not in shown + clicked]
         notes.append(
-            f"Left out {counted(total - kept, 'row')} with no item or of other events: {listing(others) or 'none'}."
+            f"Left out {counted(total - kept, 'row')} "
+            + (f"of other events: {listing(others)}." if others else "with no item.")
         )
     if shown:
         database.run("CREATE TEMP TABLE clicks AS FROM rows WHERE list_contains(?, event)", clicked)
@@ -91,8 +93,8 @@ def _mark_clicks(database: Database, column: str) -> list[str]:
         f"""CREATE TEMP TABLE candidates AS SELECT rowid AS id, {key} AS key, {time} AS time FROM rows
             WHERE {key} IN (SELECT {key} FROM clicks);
         CREATE TEMP TABLE matches AS
-            SELECT click.key, coalesce(earlier.time, if(later.time - click.time <= {skew}, later.time, NULL)) AS time,
-                count(*) AS clicks
+            SELECT click.key, count(*) AS clicks,
+                coalesce(earlier.time, if(later.time - click.time <= {skew}, later.time, NULL)) AS time
             FROM (SELECT {key} AS key, {time} AS time FROM clicks) AS click
             ASOF LEFT JOIN candidates AS earlier ON click.key = earlier.key AND click.time >= earlier.time
             ASOF LEFT JOIN candidates AS later ON click.key = later.key AND click.time < later.time
@@ -107,7 +109,8 @@ def _mark_clicks(database: Database, column: str) -> list[str]:
     )
     if lost > MAX_UNMATCHED * (total or 0):
         raise InputError(
-            f"{lost:,} of its {total:,} clicks follow no impression with the same item_id, {', '.join(keys)}. "
+            f"{lost:,} of its {total:,} clicks follow no impression with the same item_id, "
+            f"{', '.join(keys)}. "
             "Leave out a column that differs between the two, like --column request_id=. If each row is an "
             f"impression and '{column}' is its outcome, give --column click={column} --event click=VALUE"
         )
@@ -118,7 +121,7 @@ def _mark_clicks(database: Database, column: str) -> list[str]:
 
 
 def _is_on_clicks(database: Database, role: str) -> bool:
+    """A user is blank on both rows or on neither. A request or a position may be on the impression alone."""
     filled = f"avg(({role} NOT NULL)::INTEGER)"
-    return bool(database.row(f"SELECT (SELECT {filled} FROM clicks) > 0.9 * {filled} FROM rows")[0]) or (
-        role == "user_id" and bool(database.row("SELECT count(user_id) FROM clicks")[0])
-    )
+    on_clicks, on_impressions = database.row(f"SELECT (SELECT {filled} FROM clicks), {filled} FROM rows")
+    return bool(on_clicks and on_impressions) and (role == "user_id" or on_clicks > 0.9 * on_impressions)

@@ -13,8 +13,9 @@ _WORDS = (
 )
 NOBODY = sorted({spell(word) for word in _WORDS.split() for spell in (str.lower, str.upper, str.title)})
 ZEROS = ("0", "0.0")
-"""They are often real ids too, so they need less of a lead over other users, but still some."""
+"""They often stand for guests, but as often for the first user."""
 LEAD, ZERO_LEAD = 5, 1.5
+"""An id is shared if it has this many times the rows of the busiest true user."""
 MIN_SHARE, MIN_USERS, MAX_SHARED = 0.02, 20, 5
 MAX_ROWS_OF_ONLY_USER = 500
 

@@ -16,18 +16,16 @@ TELLING_CLICKS = 150
 
 
 def drop_shuffled_order(database: Database) -> list[str]:
-    """A list's order is taken for its positions, unless it has no bearing on clicks. MIND shuffles its lists."""
+    """A list's order gives its positions, unless it has no bearing on clicks. MIND shuffles its lists."""
     clicks, lead, most, variance = database.row(
         """SELECT count(*), sum((size + 1) / 2 - position), sum((size - 1) / 2), sum((size * size - 1) / 12)
-        FROM (SELECT request_id, max(position) AS size FROM rows GROUP BY request_id) JOIN rows USING (request_id)
-        WHERE click AND size > 1"""
+        FROM (SELECT request_id, max(position) AS size FROM rows GROUP BY request_id)
+        JOIN rows USING (request_id) WHERE click AND size > 1"""
     )
     if clicks < TELLING_CLICKS or lead > max(3 * math.sqrt(variance), LEAST_LEAD * most):
         return ["A row holds a slate, whose order gives the positions."]
     database.run("ALTER TABLE rows DROP COLUMN position")
-    return [
-        "A row holds a slate. Its first items get no more clicks than its last, so its order gives no positions."
-    ]
+    return ["A row holds a slate. Its top gets no more clicks than its end, so its order gives no positions."]
 
 
 def number_positions(database: Database, column: str) -> list[str]:
@@ -55,7 +53,7 @@ def number_positions(database: Database, column: str) -> list[str]:
 
 
 def _align_origins(database: Database, column: str) -> list[str]:
-    """Every slate has a top. If the first position is rarer than the second, some may count from 0 and some from 1."""
+    """Every slate has a top. So if 0 is rarer than 1, some slates may count from 0 and some from 1."""
     sizes = dict(database.run("SELECT position, count(*) FROM rows GROUP BY position").fetchall())
     tops, seconds = sizes.get(0, 0), sizes.get(1, 0)
     if not 0 < tops < seconds:
@@ -72,10 +70,11 @@ def _align_origins(database: Database, column: str) -> list[str]:
         )
         if whole > 0.95 and from_one is not None and from_zero + 1 == from_one:
             database.run(
-                f"UPDATE rows SET position = position + 1 WHERE {key} IN (SELECT slate FROM ({slates}) WHERE top = 0)"
+                f"""UPDATE rows SET position = position + 1
+                WHERE {key} IN (SELECT slate FROM ({slates}) WHERE top = 0)"""
             )
             return [
-                f"Positions count from 0 in {counted(count, 'slate')} and from 1 in the rest; all now count from 1."
+                f"Positions count from 0 in {counted(count, 'slate')} and from 1 in the rest; aligned them."
             ]
         if (
             whole > 0.95 and from_zero == from_one
@@ -83,7 +82,7 @@ def _align_origins(database: Database, column: str) -> list[str]:
             return []
     if tops >= RARE_POSITION * seconds and seconds - tops > 4 * math.sqrt(seconds + tops):
         raise InputError(
-            f"column '{column}' has {counted(tops, 'row')} in position 0 and {seconds:,} in position 1, so some "
-            "slates seem to count from 0 and others from 1; renumber them, or give --column position="
+            f"column '{column}' has {counted(tops, 'row')} in position 0 and {seconds:,} in position 1, "
+            "so some slates seem to count from 0 and others from 1; renumber them, or give --column position="
         )
     return []

@@ -15,7 +15,7 @@ def merge_repeats(database: Database, logged: Collection[str], choice: str | Non
     if choice == "keep":
         return []
     roles = database.names("rows")
-    keys = [role for role in ("user_id", "item_id", "position") if role in roles]
+    keys: list[str] = [role for role in ("user_id", "item_id", "position") if role in roles]
     has_request = "request_id" in roles and "request_id" in logged
     keys += ["request_id"] if has_request else ["timestamp"] * ("timestamp" in roles)
     if (choice is None and not {"user_id", "request_id", "timestamp"} & set(keys)) or not _spare(
@@ -40,7 +40,7 @@ def merge_repeats(database: Database, logged: Collection[str], choice: str | Non
         UNION ALL SELECT {merged} FROM rows WHERE {sure} GROUP BY {", ".join(keys)}"""
     )
     return [
-        f"Left out {counted(spare, 'row')} that repeat another's {', '.join(keys)}; --repeats keep counts them."
+        f"Left out {counted(spare, 'repeated row')}, alike in {', '.join(keys)}; --repeats keep counts them."
     ]
 
 
@@ -66,20 +66,19 @@ def _is_one_slate(database: Database, keys: list[str]) -> bool:
 def _unsure(database: Database, keys: list[str]) -> list[str]:
     click = "bool_or(click)" if "click" in database.names("rows") else "false"
     spare, least, of_clicks, of_others = database.row(
-        f"""SELECT sum(copies - 1), min(copies), avg(copies) FILTER (clicked), avg(copies) FILTER (NOT clicked)
+        f"""SELECT sum(copies - 1), min(copies),
+            avg(copies) FILTER (clicked), avg(copies) FILTER (NOT clicked)
         FROM (SELECT count(*) AS copies, {click} AS clicked FROM rows GROUP BY {", ".join(keys)})"""
     )
-    alike = f"{counted(spare, 'row')} repeat another's {', '.join(keys)}"
+    alike = f"{counted(spare, 'repeated row')}, alike in {', '.join(keys)}"
     is_sparse = (of_others or 1) < SKEW
     if is_sparse and (of_clicks or 0) > SKEW * (of_others or of_clicks or 1) and spare >= 20:
         sign = "most of them clicked, as after a join"
     elif least > 1 and "user_id" in keys and spare >= 500:
         sign = "and no row stands alone"
     else:
-        return [
-            f"Kept {alike.replace(' repeat', ' that repeat', 1)}, as they may be real; --repeats merge drops them."
-        ]
+        return [f"Kept {alike}, as they may be real; --repeats merge drops them."]
     raise InputError(
-        f"{alike}, {sign}. With no request or exact time, they could also be real; "
+        f"it has {alike}, {sign}. With no request or exact time, they could be real; "
         "give --repeats merge or --repeats keep"
     )

@@ -70,6 +70,7 @@ def find_roles(database: Database, columns: list[Column], file: LogFile) -> Role
         look_for("event", lambda name, held: _holds_events(name, held, file))
         if "click" not in places and "click" not in file.columns:
             look_for("event", lambda name, _: is_among(name, names.EVENTS))
+            look_for("event", lambda _, held: any(text.lower() in IMPRESSIONS for text in held.texts))
     if "event" in places:
         places.pop("click", None)
     _check_complete(database, roles, file)
@@ -151,10 +152,8 @@ def _check_no_click(database: Database, roles: Roles) -> None:
                 OR bool_or(c{place} IN {IMPRESSIONS[:2]}))"""
             for place in others
         )
-        # The last row of a text table is the blank one that was added to its copy.
-        found = database.row(
-            f"SELECT {tests} FROM (SELECT {cells} FROM cells WHERE c{roles.places['item_id']}::VARCHAR <> 'NA')"
-        )
+        has_item = trimmed(f"c{roles.places['item_id']}::VARCHAR") + " NOT NULL"
+        found = database.row(f"SELECT {tests} FROM (SELECT {cells} FROM cells WHERE {has_item})")
         doubtful |= {place for place, is_doubtful in zip(others, found, strict=True) if is_doubtful}
     if roles.has_slates:
         sign = "each row holds a list of items"
@@ -165,7 +164,8 @@ def _check_no_click(database: Database, roles: Roles) -> None:
     else:
         return
     raise InputError(
-        f"no column for click, though {sign}. The columns with no role are: {listing(unused.values()) or 'none'}\n"
+        f"no column for click, though {sign}. "
+        f"The columns with no role are: {listing(unused.values()) or 'none'}\n"
         "name it with --column click=NAME, or with --column event=NAME if clicks have rows of their own. "
         "If every row is something that a user chose, say so with --column click="
     )

@@ -64,7 +64,8 @@ def select_rows(database: Database, places: dict[str, int]) -> None:
     cells = ", ".join(f"{trimmed(f'c{place}::VARCHAR')} AS {role}" for role, place in places.items())
     database.run(
         f"""CREATE VIEW source AS
-        SELECT {cells}, if(surplus IS NULL, NULL, 'surplus') AS flaw, row_number() OVER () AS row FROM cells"""
+        SELECT {cells}, if(surplus IS NULL, NULL, 'surplus') AS flaw, row_number() OVER () AS row
+        FROM cells"""
     )
 
 

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 HEADER_LINES = 50
 MAX_LINE, CHUNK = 100_000, 2**22
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "<na>", "nat")
+_END = "end of the copy"
+"""A last row in quotes. It is an error if an earlier quote is still open, and has swallowed rows."""
 _EXPORTED = re.compile(r"arm_\d+_replicate_\d+\.parquet")
 
 
@@ -140,7 +142,7 @@ def _copy_as_utf8(part: Path, copy: Path, file: LogFile) -> Header | None:
         out.write("\n" * above + "\n".join(lines[above:]))
         out.writelines(chunks)
         if header:
-            out.write('\n"NA"\n')  # A blank row, or an error if a quote is open and has swallowed rows.
+            out.write(f'\n"{_END}"\n')
     return header
 
 
@@ -164,8 +166,8 @@ def _text_of(path: Path, encoding: str | None) -> Iterator[str]:
 
 def _read_csv(database: Database, paths: list[str], header: Header, hive: bool) -> duckdb.DuckDBPyRelation:
     # One more column than the header has catches rows that an unquoted delimiter has shifted.
-    return database.connection.read_csv(
-        paths,  # type: ignore[arg-type]
+    table = database.connection.read_csv(
+        paths,
         columns={f"cell {place}": "VARCHAR" for place in range(len(header.names) + 1)},
         auto_detect=False,
         header=False,
@@ -176,18 +178,19 @@ def _read_csv(database: Database, paths: list[str], header: Header, hive: bool) 
         parallel=False,  # Padding needs it, where a quoted cell holds a line end.
         hive_partitioning=hive,
     )
+    return table.filter(f"#1 IS DISTINCT FROM '{_END}'")
 
 
 def _read_json(database: Database, paths: list[str], hive: bool) -> duckdb.DuckDBPyRelation:
     """DuckDB guesses keys and types from the first rows, and would miss a late key or round a late 0.6."""
-    guessed = database.connection.read_json(paths, hive_partitioning=False)  # type: ignore[arg-type]
+    guessed = database.connection.read_json(paths, hive_partitioning=False)
     columns = {name: str(_as_text(kind)) for name, kind in zip(guessed.columns, guessed.types, strict=True)}
     keys = (
         "SELECT DISTINCT json_keys(json) AS names FROM read_json_objects(?, format = 'auto') ORDER BY names"
     )
     for (names,) in database.run(keys, paths).fetchall():
         columns |= {name: "VARCHAR" for name in names if name not in columns}
-    return database.connection.read_json(paths, columns=columns, format="auto", hive_partitioning=hive)  # type: ignore[arg-type]
+    return database.connection.read_json(paths, columns=columns, format="auto", hive_partitioning=hive)
 
 
 def _as_text(kind: "DuckDBPyType") -> "DuckDBPyType":

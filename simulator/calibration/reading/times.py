@@ -1,5 +1,6 @@
 """Works out how a column spells time, and refuses to guess where two spellings fit."""
 
+import re
 from typing import NamedTuple
 
 import duckdb
@@ -48,10 +49,11 @@ def find_spelling(database: Database, column: str, given: str | None) -> Spellin
     database.run(
         f"CREATE TEMP TABLE sample AS SELECT timestamp FROM source WHERE timestamp NOT NULL LIMIT {SAMPLE}"
     )
+    [example] = database.row("SELECT coalesce(min(timestamp), '') FROM sample")
     if given:
-        return _given(database, given)
+        return _given(database, given, example)
     usual = [_iso(), *_counts(), *_codes()]
-    fitting = _fitting(database, usual, 0.5) or _fitting(database, _dates(), 0.5)
+    fitting = _fitting(database, usual, 0.5) or _fitting(database, _dates(example), 0.5)
     if fold(column) == "day" and not fitting:
         return _count("days")
     if len(fitting) <= 1:
@@ -83,7 +85,7 @@ def _fitting(database: Database, spellings: list[Spelling], share: float) -> lis
     return [each for each, count in zip(spellings, fits, strict=True) if count >= share * max(fits) > 0]
 
 
-def _given(database: Database, given: str) -> Spelling:
+def _given(database: Database, given: str, example: str) -> Spelling:
     if given in SECONDS_IN:
         is_unix = (
             SECONDS_IN[given] <= 1
@@ -93,7 +95,7 @@ def _given(database: Database, given: str) -> Spelling:
         )
         return _count(given)._replace(is_dated=bool(is_unix))
     if given in _DATES:
-        return _written(given, _DATES[given])
+        return _written(given, _DATES[given], example)
     refusal = InputError(
         f"--time-format {given}: needs {', '.join([*_DATES, *SECONDS_IN])}, or a pattern like %d/%m/%Y"
     )
@@ -139,12 +141,15 @@ def _codes() -> list[Spelling]:
     ]
 
 
-def _dates() -> list[Spelling]:
-    return [_written(name, dates) for name, dates in {**_DATES, "dates": _PLAIN_DATES}.items()]
+def _dates(example: str) -> list[Spelling]:
+    return [_written(name, dates, example) for name, dates in {**_DATES, "dates": _PLAIN_DATES}.items()]
 
 
-def _written(name: str, dates: list[str]) -> Spelling:
+def _written(name: str, dates: list[str], example: str) -> Spelling:
     patterns = [date + clock + zone for zone in _ZONES for date in dates for clock in _CLOCKS]
+    # They are tried in order on every row, so those that are punctuated like the example go first.
+    shape = re.sub(r"[^\W_]+", "0", example)
+    patterns.sort(key=lambda pattern: re.sub(r"%\w", "0", pattern) != shape)
     return Spelling(name, _dated(f"epoch(try_strptime(timestamp, {patterns}))"))
 
 

@@ -66,14 +66,14 @@ def test_interactions_fix_activity_and_leave_clicks_alone(tmp_path):
 
 def test_users_who_binge_and_seldom_return_do_not_visit_daily(tmp_path):
     rng = np.random.default_rng(0)
-    user, day = (np.repeat(each, 6) for each in np.nonzero(rng.random((600, 15)) < 0.04))
+    user, day = (np.repeat(each, 3) for each in np.nonzero(rng.random((600, 10)) < 0.07))
     log = {"user": user, "item": rng.integers(200, size=len(user)), "day": day}
     pd.DataFrame(log).to_csv(tmp_path / "log.csv", index=False)
     (tmp_path / "ours.yaml").write_text("title: Ours\nwarmup: {days: 1}\n")
     words = tmp_path / "log.csv", "--policy", tmp_path / "ours.yaml", "--out", tmp_path / "world.yaml"
     assert calibrate(*words) == 0
     fitted = load_scenario({"title": "Later"}, world_file=tmp_path / "world.yaml").base.world
-    assert 0.03 < fitted.visits.per_day < 0.09
+    assert 0.05 < fitted.visits.per_day < 0.13
     assert fitted.users.count == pytest.approx(600, rel=0.35)
 
 

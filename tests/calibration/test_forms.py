@@ -115,7 +115,7 @@ def test_a_folder_of_different_tables_or_runs_is_refused(preview, tmp_path):
 
 
 def test_json_keeps_a_late_key_and_does_not_round_a_late_value(preview):
-    misses = '{"item": "a", "position": 1}\n' * 30_000
+    misses = "# A title\n" + '{"item": "a", "position": 1}\n' * 30_000
     assert "30,001 impressions, 1 click" in preview(misses + '{"item": "a", "position": 1, "click": 1}\n')
     assert "'0.6'" in preview(misses + '{"item": "a", "position": 0.6, "click": 1}\n', status=2)
 

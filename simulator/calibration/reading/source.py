@@ -19,7 +19,7 @@ from simulator.core.errors import InputError
 if TYPE_CHECKING:
     from duckdb.sqltypes import DuckDBPyType
 
-HEADER_LINES = 50
+HEADER_LINES, TITLE_LINES = 50, 3
 MAX_LINE, CHUNK = 100_000, 2**22
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n", "<na>", "nat")
 _END = "end of the copy"
@@ -132,11 +132,10 @@ def _copy_as_utf8(part: Path, copy: Path, file: LogFile) -> Header | None:
     if not start.strip():
         raise InputError("the file is empty")
     lines = start.split("\n", HEADER_LINES)
-    is_json = re.match(r'[\[\s]*\{\s*"', start)
-    header = (
-        None if is_json else find_header([line[:MAX_LINE] for line in lines[:HEADER_LINES]], file.columns)
-    )
-    above = header.first_row if header else 0
+    head = [line[:MAX_LINE] for line in lines[:HEADER_LINES]]
+    records = [n for n in range(TITLE_LINES) if re.match(r'[\[\s]*\{\s*"', "".join(head[n : n + 3]))]
+    header = None if records else find_header(head, file.columns)
+    above = header.first_row if header else records[0]
     copy.parent.mkdir(parents=True, exist_ok=True)
     with copy.open("w", encoding="utf-8") as out:
         out.write("\n" * above + "\n".join(lines[above:]))

@@ -96,7 +96,7 @@ def _casts(
         "click": Cast(
             clicked,
             "click NOT NULL AND new_click IS NULL",
-            "0 or 1, true or false, yes or no; --event click=VALUE names any other value that is a click",
+            "0 or 1, true or false, yes or no; or give --event click=VALUE for each value that is a click",
         ),
         "propensity": Cast(
             share,

@@ -16,8 +16,8 @@ ZEROS = ("0", "0.0")
 """They often stand for guests, but as often for the first user."""
 LEAD, ZERO_LEAD = 5, 1.5
 """An id is shared if it has this many times the rows of the busiest true user."""
-MIN_SHARE, MIN_USERS, MAX_SHARED = 0.02, 20, 5
-MAX_ROWS_OF_ONLY_USER = 500
+MIN_SHARE, MIN_USERS, MAX_SHARED = 0.02, 10, 5
+MIN_ROWS, MAX_ROWS_OF_ONLY_USER = 50, 500
 
 
 def forget_guests(database: Database, column: str, named: Sequence[str] | None) -> list[str]:
@@ -65,7 +65,7 @@ def _shared_ids(database: Database, column: str) -> list[str]:
         )
     if len(sizes) < MIN_USERS:
         return []
-    least = max(MIN_SHARE * busiest[0][2], MIN_USERS)
+    least = max(MIN_SHARE * busiest[0][2], MIN_ROWS)
     leads = [n + 1 for n in range(MAX_SHARED) if sizes[n] >= max(LEAD * sizes[n + 1], least)]
     count = max(leads, default=0)
     shared = [_text_of(database, user) for user, _, _ in busiest[:count]]

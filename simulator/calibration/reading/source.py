@@ -165,19 +165,15 @@ def _text_of(path: Path, encoding: str | None) -> Iterator[str]:
 
 def _read_csv(database: Database, paths: list[str], header: Header, hive: bool) -> duckdb.DuckDBPyRelation:
     # One more column than the header has catches rows that an unquoted delimiter has shifted.
-    table = database.connection.read_csv(
-        paths,
-        columns={f"cell {place}": "VARCHAR" for place in range(len(header.names) + 1)},
-        auto_detect=False,
-        header=False,
-        delimiter=header.delimiter,
-        quotechar='"',
-        escapechar='"',
-        null_padding=True,
-        parallel=False,  # Padding needs it, where a quoted cell holds a line end.
-        hive_partitioning=hive,
+    cells = {f"cell {place}": "VARCHAR" for place in range(len(header.names) + 1)}
+    database.run("SET VARIABLE paths = ?", paths)
+    # Padding cannot run in parallel, where a quoted cell holds a line end.
+    return database.connection.sql(
+        f"""FROM read_csv(getvariable('paths'), columns = {cells}, auto_detect = false, header = false,
+            delim = '{header.delimiter}', quote = '"', escape = '"', null_padding = true, parallel = false,
+            hive_partitioning = {hive})
+        WHERE #1 IS DISTINCT FROM '{_END}'"""
     )
-    return table.filter(f"#1 IS DISTINCT FROM '{_END}'")
 
 
 def _read_json(database: Database, paths: list[str], hive: bool) -> duckdb.DuckDBPyRelation:

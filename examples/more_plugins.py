@@ -31,7 +31,8 @@ class ItemMeans(Ranker):
 
     def train(self, state, log, view):
         seen = exposures_in(log, view)
-        np.add.at(state.sums, seen.items, np.column_stack([np.ones(len(seen.items)), seen.clicks, seen.signals["watch"]]))
+        amounts = np.ones(len(seen.items)), seen.clicks, seen.signals["watch"]
+        np.add.at(state.sums, seen.items, np.column_stack(amounts))
 
     def score(self, model, items, features, batch):
         exposures, clicks, seconds = np.moveaxis(model.sums[items], -1, 0)

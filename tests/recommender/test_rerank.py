@@ -57,7 +57,7 @@ def rerank(reranker, catalogue, scores, size, pins=(), earlier=()):
 
 
 def choices(slate, count, window=None):
-    """For each position that the re-ranker filled: its item, those it could have had, and the slate in view."""
+    """For each position that it filled: its item, those it could have had, and the slate in view."""
     for position, item in enumerate(slate):
         if 0 <= item < count:
             known = {

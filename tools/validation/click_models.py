@@ -49,8 +49,8 @@ def check(*overrides: str) -> Section:
         rows.append(Row(f"`{arm}`", _curve(expected), _curve(found), worst < limit))
     method = (
         f"Each of {requests:,.0f} requests gets {size} of {len(items)} unequal items in random order. The "
-        "figures are CTRs from the top position down. The closed form is averaged over every possible slate. A "
-        f"row agrees if every position lies within {limit:.1f} binomial standard errors."
+        "figures are CTRs from the top position down. The closed form is averaged over every possible slate. "
+        f"A row agrees if every position lies within {limit:.1f} binomial standard errors."
     )
     chart = Chart(
         "click_models",

@@ -180,7 +180,7 @@ def _attention(used: Doubles, real: Moments, simulated: Moments, policy: Policy)
     curve = min(curves, key=Curve.error)
     if real.by_propensity is None:
         return curve
-    # Weighting takes the policy out, but not the satiation that deep slots meet on any slate.
+    # Weighting takes the policy out, but not the satiation that low positions meet on any slate.
     sizes = np.arange(1.0, real.figures.get("categories", DEFAULT.topics.count) + 1)
     sizes **= -real.figures.get("category_skew", DEFAULT.topics.skew)
     satiation = math.log1p(-(1 - SATIATION) * float(sizes @ sizes / sizes.sum() ** 2))

@@ -10,7 +10,7 @@ _ROUNDS = 4
 
 
 def item_spread(clicks: Doubles, expected: Doubles, groups: Longs) -> float:
-    """√(variance + 2 × lead), in log CTR. `expected` is what an average item would get in the same slots.
+    """√(variance + 2 × lead), in log CTR. `expected` is what an average item gets in those positions.
 
     Under random traffic, quality shows as variance between the items of a group. A recommender shows a good
     item to ever less suited users, which flattens that variance; quality then shows as the lead of the

@@ -177,13 +177,12 @@ def item_dots(
     out: Floats, table: Floats, items: Ints, query: Floats, features: Floats, weights: Floats, work: Floats
 ) -> None:
     """out[i] = table[items[i]] · query, plus features[i] · weights if there are any features."""
-    first = load(query, 0)
     for start in range(0, len(items), LANES):
         block = items[start : start + LANES]
         for lane in range(len(block)):
             vector = table[unsigned(block[lane])]
             of_features = load(weights, 0) * load(features, start + lane) if len(features) else splat(0.0)
-            store(work, lane, _with_products(first * load(vector, 0) + of_features, vector, query, LANES))
+            store(work, lane, _with_products(of_features, query, vector, 0))
         store(out, start, totals(work))
 
 

@@ -32,7 +32,7 @@ def drop_padding(database: Database) -> list[str]:
     """Slates of a fixed length have the item -1 where nothing was shown."""
     padding = ", ".join(as_id(f"'{text}'") for text in ("-1", "-1.0"))
     [count] = database.row(f"DELETE FROM rows WHERE item_id IN ({padding})")
-    return [f"Left out {counted(count, 'row')} with the item -1, as empty slots."] if count else []
+    return [f"Left out {counted(count, 'row')} with the item -1, as empty positions."] if count else []
 
 
 def _forget(database: Database, ids: Sequence[str]) -> list[str]:

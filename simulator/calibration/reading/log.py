@@ -119,7 +119,7 @@ def _make_log(database: Database) -> frozenset[str]:
     if columns.pop("timestamp", None):
         columns["day"], joins = "day", f" JOIN days ON elapsed = {number_days(database)}"
     if "position" in columns:
-        columns["position"], joins = "slot", f"{joins} JOIN slots ON logged = position"
+        columns["position"], joins = "place", f"{joins} JOIN positions ON logged = position"
     if "click" in columns:
         columns["click"] = "coalesce(click, false)"
     # An id that hardly any two rows share is the impression's own, and not its slate's.

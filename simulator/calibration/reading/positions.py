@@ -35,13 +35,15 @@ def number_positions(database: Database, column: str) -> list[str]:
         )
     notes = _align_origins(database, column)
     database.run(
-        f"""CREATE TEMP TABLE slots AS
-        SELECT position::INTEGER AS logged, size, row_number() OVER (ORDER BY position) AS slot
+        f"""CREATE TEMP TABLE positions AS
+        SELECT position::INTEGER AS logged, size, row_number() OVER (ORDER BY position) AS place
         FROM (SELECT position, count(*) AS size FROM rows GROUP BY position
               QUALIFY size >= {RARE_POSITION} * max(size) OVER () ORDER BY position LIMIT {MAX_POSITIONS})"""
     )
-    [left_out] = database.row("DELETE FROM rows WHERE position NOT IN (SELECT logged FROM slots)")
-    first, last, count, kept = database.row("SELECT min(logged), max(logged), count(*), sum(size) FROM slots")
+    [left_out] = database.row("DELETE FROM rows WHERE position NOT IN (SELECT logged FROM positions)")
+    first, last, count, kept = database.row(
+        "SELECT min(logged), max(logged), count(*), sum(size) FROM positions"
+    )
     if left_out:
         notes.append(
             f"Left out {counted(left_out, 'row')} ({left_out / (kept + left_out):.1%}) in positions that are "
@@ -78,7 +80,7 @@ def _align_origins(database: Database, column: str) -> list[str]:
             ]
         if (
             whole > 0.95 and from_zero == from_one
-        ):  # Then 0 is a slot that only some slates have, like a banner.
+        ):  # Then 0 is a position that only some slates have, like a banner.
             return []
     if tops >= RARE_POSITION * seconds and seconds - tops > 4 * math.sqrt(seconds + tops):
         raise InputError(

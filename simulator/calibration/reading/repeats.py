@@ -59,8 +59,8 @@ def _spare(database: Database, keys: list[str], where: str = "true") -> int:
 
 def _is_one_slate(database: Database, keys: list[str]) -> bool:
     """A session's id, or one that is used again, has several items in a position."""
-    slot = [key for key in keys if key != "item_id"]
-    return "position" in keys and _spare(database, slot) <= 1.01 * _spare(database, keys)
+    place = [key for key in keys if key != "item_id"]
+    return "position" in keys and _spare(database, place) <= 1.01 * _spare(database, keys)
 
 
 def _unsure(database: Database, keys: list[str]) -> list[str]:

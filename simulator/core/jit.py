@@ -24,7 +24,7 @@ KERNELS: list[Any] = []
 
 
 def kernel(function: Function) -> Function:
-    """Compiles a function that Python calls. Call it with one set of types: workers share its cache."""
+    """Compiles a function that Python calls. Each set of types that it is called with is compiled anew."""
     folder = _cache_folder(function.__module__)
     outside, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:

@@ -24,6 +24,7 @@ from simulator.kernels.search_index import (
     score_exactly,
 )
 from simulator.kernels.topk import Selection, floor_of, room, select_top, selection
+from simulator.kernels.vectors import WidthHint, expect, width_hint
 
 _TOGETHER = 4
 """Queries that share one pass over the items, which is what keeps the scan from waiting on memory."""
@@ -68,6 +69,7 @@ class _Working(NamedTuple):
     items: Ints
     scores: Floats
     selection: Selection
+    hint: WidthHint
 
 
 def nearest(index: Index, queries: Floats, hidden: Ints, count: int, ties: Ties) -> Candidates:
@@ -114,6 +116,7 @@ def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: in
         items=np.empty(room(size), np.int32),
         scores=spaces[0],
         selection=selection(size),
+        hint=width_hint(index.vectors),
     )
     _nearest(index, lists, keep, asked, work, found)
     return found
@@ -123,6 +126,9 @@ def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: in
 def _nearest(
     index: Index, lists: _Shortlists, keep: bool, asked: _Asked, work: _Working, found: Candidates
 ) -> None:
+    expect(work.hint, index.vectors.shape[1])
+    expect(work.hint, asked.queries.shape[1])
+    expect(work.hint, work.probes.shape[1])
     size, quota, unserved, visit = len(index.items), found.items.shape[1], 0, 0
     for row in range(len(asked.users)):
         # Those who turn the page keep their order.

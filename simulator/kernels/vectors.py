@@ -28,6 +28,22 @@ _RUN = 4 * LANES
 """Sums that are made side by side, so that none waits for its last term."""
 
 
+WidthHint = tuple[int, ...]
+"""Its type tells a kernel whether vectors have the least width, for which it can leave out loops."""
+LEAST_WIDTH: WidthHint = (LANES,)
+
+
+def width_hint(vectors: Floats) -> WidthHint:
+    return LEAST_WIDTH if vectors.shape[-1] == LANES else ()
+
+
+@helper
+def expect(hint: WidthHint, width: int) -> None:
+    """Past this check the compiler knows the width, if the hint does."""
+    if len(hint) and width != LANES:
+        raise AssertionError("the hint is of other vectors")
+
+
 def padded_width(length: int) -> int:
     return padded(length)
 

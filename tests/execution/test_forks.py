@@ -1,8 +1,13 @@
 """Arms that are the same until some day simulate those days once, and nobody can tell from the numbers."""
 
+import os
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
-from runs import SMALL_WORLD
+from runs import ROOT, SMALL_WORLD
+from script_components import SCRIPT_COMPONENTS, SCRIPT_STUDY
 
 import simulator
 from simulator.engine.forks import days_of
@@ -60,3 +65,14 @@ def test_shared_days_are_simulated_once():
     progress = []
     run_study(scenario, 1, lambda *days: progress.append(days))
     assert progress[-1] == (26, 26)
+
+
+def test_a_scripts_component_goes_through_a_fork_in_the_workers(tmp_path):
+    study = SCRIPT_STUDY | {"days": 3, "arms": {"a": {}, "b": {"timeline": {1: SMALL}}}}
+    compare = (
+        f"one, two = (simulator.run({study}, jobs=jobs).metrics for jobs in (1, 2))\nassert one.equals(two)"
+    )
+    (tmp_path / "script.py").write_text(f"{SCRIPT_COMPONENTS}\nimport simulator\n{compare}", encoding="utf-8")
+    subprocess.run(
+        [sys.executable, tmp_path / "script.py"], env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True
+    )

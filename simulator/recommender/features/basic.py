@@ -20,7 +20,19 @@ from simulator.core.jit import helper, kernel
 from simulator.core.public import Audience, Catalogue
 from simulator.kernels.prefetch import prefetch
 from simulator.kernels.recent_clicks import fetch_clicks, list_clicks
-from simulator.kernels.vectors import add, divide, dot, fill, likeness, padded_width, working_space
+from simulator.kernels.vectors import (
+    LEAST_WIDTH,
+    WidthHint,
+    add,
+    divide,
+    dot,
+    expect,
+    fill,
+    likeness,
+    padded_width,
+    width_hint,
+    working_space,
+)
 from simulator.recommender.features.groups import FeatureGroup, feature_group
 from simulator.recommender.features.statistics import FeatureSettings, Statistics
 
@@ -76,6 +88,7 @@ class _Working(NamedTuple):
     matches: Floats
     """The candidates' match with the profile, and with the nearest click."""
     profile: Floats
+    hint: WidthHint
 
 
 @feature_group("basic")
@@ -96,6 +109,7 @@ class BasicFeatures(FeatureGroup):
             working_space(width),
             matches,
             floats(width),
+            width_hint(catalogue.content),
         )
         known = view.statistics, view.feature_settings.user_prior, view.audience, catalogue
         _pair_features(*known, view.item_features, batch.requests, items, work, features)
@@ -119,6 +133,11 @@ def _pair_features(
     work: _Working,
     features: Floats,
 ) -> None:
+    expect(work.hint, catalogue.content.shape[1])
+    expect(work.hint, len(work.columns))
+    expect(work.hint, len(work.profile))
+    expect(LEAST_WIDTH, features.shape[2])
+    expect(LEAST_WIDTH, work.topic_rows.shape[1])
     for row in range(len(items)):
         user = requests.users[row]
         _fetch_user(statistics, requests.users[min(row + 1, len(items) - 1)])

@@ -17,13 +17,17 @@ from simulator.core.tables import PerItem, PerUser
 from simulator.kernels.adagrad import SUM_KEPT, step, step_on_rows, step_vector
 from simulator.kernels.prefetch import prefetch, prefetch_row
 from simulator.kernels.vectors import (
+    LEAST_WIDTH,
+    WidthHint,
     add,
     add_scaled,
+    expect,
     fill,
     item_dots,
     padded_width,
     scale,
     sum_of_dots,
+    width_hint,
     working_space,
 )
 from simulator.recommender.features.basic import FEATURES, ITEM_FEATURES
@@ -73,6 +77,7 @@ class _Working(NamedTuple):
     sums: Floats
     query: Floats
     products: Floats
+    hint: WidthHint
 
 
 def blank_embeddings(view: View, position: PositionSettings) -> Embeddings:
@@ -91,9 +96,11 @@ def fit(
     for table in (state.users, state.items, state.tags, state.topics):
         table[:, _SUMS] *= SUM_KEPT
     state.weights[1] *= SUM_KEPT
-    mask, work = BASIC.mask(features), floats(2, MAX_SLATE)
+    mask, work, vectors = BASIC.mask(features), floats(2, MAX_SLATE), aligned(4, state.width)
     for batch in examples:
-        _fit(state, view.audience, view.padded_catalogue, batch, loss, mask, work, aligned(4, state.width))
+        _fit(
+            state, view.audience, view.padded_catalogue, batch, loss, mask, work, vectors, width_hint(vectors)
+        )
 
 
 class DotProductModel(Gradient):
@@ -133,7 +140,12 @@ def score(model: Sides, view: View, users: Ints, items: Ints, features: Floats |
         users,
         items,
         floats(len(items), 0, 0) if features is None else features,
-        _Working(floats(padded_width(items.shape[1])), aligned(width), working_space(width)),
+        _Working(
+            floats(padded_width(items.shape[1])),
+            aligned(width),
+            working_space(width),
+            width_hint(model.item_vectors),
+        ),
         odds,
     )
     return odds
@@ -163,6 +175,8 @@ def _score(
     model: Sides, audience: Audience, users: Ints, items: Ints, features: Floats, work: _Working, odds: Floats
 ) -> None:
     state = model.state
+    expect(work.hint, len(work.query))
+    expect(work.hint, model.item_vectors.shape[1])
     for row in range(len(items)):
         user, own, out = users[row], items[row, : filled(items[row])], odds[row]
         prefetch_row(items, row + 1)
@@ -198,7 +212,11 @@ def _fit(
     mask: Floats,
     work: Floats,
     vectors: Floats,
+    hint: WidthHint,
 ) -> None:
+    expect(hint, vectors.shape[1])
+    expect(LEAST_WIDTH, state.weights.shape[1])
+    expect(LEAST_WIDTH, len(mask))
     odds, slopes, rate = work[0], work[1], loss.rate
     query, side, query_slope, side_slope = vectors[0], vectors[1], vectors[2], vectors[3]
     for row in range(len(examples.users)):

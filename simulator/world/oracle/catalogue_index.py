@@ -39,13 +39,13 @@ _SINE_SLACK = 1e-6
 """Added to a squared sine, so that rounding cannot make it too small."""
 
 _GROWTH = 8
-"""A sweep goes so many times as deep into the index as the one before."""
+"""A sweep goes so many times as deep into the shelves as the one before."""
 
 
 class CatalogueIndex(NamedTuple):
     """A shelf holds one topic's items of one format, in blocks of 16, the most promising first.
 
-    The index of short items come first. Each format has as many as `directions` has columns.
+    The shelves of short items come first. Each format has as many as `directions` has columns.
     """
 
     starts: Ints

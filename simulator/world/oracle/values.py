@@ -10,6 +10,7 @@ from simulator.core.arrays import Doubles, Ints, filled
 from simulator.core.batches import Requests, Served
 from simulator.core.jit import kernel
 from simulator.kernels.prefetch import prefetch_row
+from simulator.kernels.vectors import WidthHint, expect, width_hint
 from simulator.world.behaviour.attraction import Scene, Viewer, attract_slate, focus, viewer_for
 from simulator.world.behaviour.click_models import ClickModel
 from simulator.world.oracle.best_slate import BestSlate, begin, best_slate_for, enter, settle, write_out
@@ -33,7 +34,17 @@ def slate_values(
     (rows, size), search = served.slates.shape, search_of(index)
     slates = np.zeros((len(Values._fields), rows, size))
     work = viewer_for(scene, requests), search, best_slate_for(scene, len(search.candidates), size)
-    _slate_values(scene, index, requests, served.recalled, served.ranked, served.slates, *work, slates)
+    _slate_values(
+        scene,
+        index,
+        requests,
+        served.recalled,
+        served.ranked,
+        served.slates,
+        *work,
+        width_hint(scene.vector),
+        slates,
+    )
     return Values(*np.einsum("ijk->ij", click_model.click_chances(slates))), slates[_SHOWN]
 
 
@@ -48,8 +59,13 @@ def _slate_values(
     viewer: Viewer,
     search: Search,
     best: BestSlate,
+    hint: WidthHint,
     slates: Doubles,
 ) -> None:
+    expect(hint, scene.vector.shape[1])
+    expect(hint, viewer.pulls.shape[1])
+    expect(hint, search.probes.shape[1])
+    expect(hint, 4 * len(search.codes))
     sweeps = len(index.first_promise)
     for row in range(len(shown)):
         user, won = requests.users[row], 0

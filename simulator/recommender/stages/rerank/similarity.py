@@ -9,7 +9,16 @@ from simulator.core.arrays import EMPTY, Floats, Ints, aligned, count_bits, fill
 from simulator.core.jit import helper
 from simulator.core.public import Catalogue
 from simulator.core.settings import setting
-from simulator.kernels.vectors import gather_columns, padded_width, weighted_sum, wide_row, with_padding
+from simulator.kernels.vectors import (
+    WidthHint,
+    expect,
+    gather_columns,
+    padded_width,
+    weighted_sum,
+    wide_row,
+    width_hint,
+    with_padding,
+)
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.roles import Reranker
 
@@ -28,6 +37,7 @@ class Shortlist(NamedTuple):
     gains: Floats
     by_tags: bool
     window: int
+    hint: WidthHint
 
 
 class Spreading(Reranker):
@@ -55,12 +65,14 @@ class Spreading(Reranker):
             rows[2],
             self.similarity == "jaccard",
             self.window or size,
+            width_hint(batch.view.padded_catalogue.content),
         )
 
 
 @helper
 def gather(shortlist: Shortlist, catalogue: Catalogue, ranked: Ints, pinned: Ints) -> tuple[int, int]:
     """Returns the number of candidates, and of columns."""
+    expect(shortlist.hint, catalogue.content.shape[1])
     count = columns = filled(ranked)
     for column in range(count):
         shortlist.items[column] = ranked[column]

@@ -28,10 +28,22 @@ class Requests(NamedTuple):
     """The slates of the visit's earlier pages, side by side."""
     queries: Floats = floats(0, 0)
     """A vector for each request, of zeros if it has no query. It has no rows in a world without search."""
+    in_feed: bool = False
+    """Whether positions run on from the earlier pages."""
+
+    @property
+    def first_position(self) -> int:
+        """Of this page, from 0."""
+        return self.earlier.shape[1] if self.in_feed else 0
 
     def rows(self, rows: Ints) -> "Requests":
         queries = self.queries[rows] if len(self.queries) else self.queries
         return self._replace(users=self.users[rows], earlier=self.earlier[rows], queries=queries)
+
+
+def positions_from(first: Ints | int, size: int) -> Ints:
+    """Of pages that start there, as models and counts know them: all from MAX_SLATE on are one."""
+    return np.minimum(np.add.outer(first, np.arange(size)), MAX_SLATE - 1).astype(np.int32)
 
 
 class Candidates(NamedTuple):
@@ -84,3 +96,4 @@ class Served(NamedTuple):
     propensities: Floats
     """The chance that a position would get this item, where a placement drew it. Else NaN."""
     diagnostics: Diagnostics
+    first_position: int

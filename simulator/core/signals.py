@@ -19,6 +19,12 @@ class Signal:
     """Whether the recommender hears of it some time after the impression."""
     column: str | None = None
     """Its name in an exported log, if not its own."""
+    usual: float = 1.0
+    """Of an amount, roughly. Models learn it in this unit."""
+    sampled: bool = False
+    """Whether it is an answer that only a few are asked for, so that 0 says nothing."""
+    after_click: bool = True
+    """Whether only a click can lead to it."""
     mechanism: str | None = None
     """The part of the world that sends it. It is filled in when that is registered."""
 
@@ -30,8 +36,8 @@ class Signal:
 SIGNALS: dict[str, Signal] = {
     signal.name: signal
     for signal in (
-        Signal("click", "flag", "The user opened the item."),
-        Signal("watch", "amount", "Seconds watched after a click.", column="watch_seconds"),
+        Signal("click", "flag", "The user opened the item.", after_click=False),
+        Signal("watch", "amount", "Seconds watched after a click.", column="watch_seconds", usual=100),
     )
 }
 """A mechanism of the world adds its own."""

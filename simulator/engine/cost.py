@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from simulator.core.batches import VISITS_AT_ONCE
 from simulator.engine.forks import Stretch
+from simulator.kernels.recent_items import EXPOSURE_MEMORY
 from simulator.kernels.vectors import padded_width
 from simulator.recommender.stages.roles import serving
 from simulator.recommender.training.attribution import window_days
@@ -93,7 +94,9 @@ def _bytes(setup: Setup, days: int) -> int:
     models = sum(stage.role != "merge" for stage in system.stages().values()) * _model_bytes(setup)
     growth = 1 + world.newcomers.enabled * world.newcomers.daily_share * days * (not world.churn.enabled)
     vectors = 500 * _vector_size(setup)
-    users = world.users.count * growth * (1100 + vectors + 12 * world.topics.count + models)
+    lists = sum(kind.bytes_a_user() for name, kind in MECHANISMS.items() if world.is_on(name))
+    lists += 6 * EXPOSURE_MEMORY * bool(system.hide_seen_days) + 1200 * world.is_on("enjoyment")
+    users = world.users.count * growth * (1100 + vectors + lists + 12 * world.topics.count + models)
     joiners = sum(kind.daily_growth(world) for name, kind in MECHANISMS.items() if world.is_on(name))
     items = (
         world.items.count

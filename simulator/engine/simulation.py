@@ -18,7 +18,7 @@ from simulator.recommender.settings import renumbered
 from simulator.recommender.system import Recommender
 from simulator.recommender.training.shadows import Upcoming
 from simulator.scenario.job import Job, source_names, upcoming_for
-from simulator.world.truth import Truth
+from simulator.world.truth import Asked, Truth
 from simulator.world.world import World
 
 
@@ -138,10 +138,13 @@ class Simulation:
         measure = self.job.measure if measured else ()
         proposal = system.serve(requests, measure, current.chosen)
         with_chances = "position" in measure or "impressions" in measure
-        feedback, truth = self.world.respond(requests, proposal.served, measured, with_chances)
+        asked = Asked(measured, "enjoyment_regret" in measure, with_chances)
+        feedback, truth = self.world.respond(requests, proposal.served, asked)
         self.systems.observe(system, requests, proposal, feedback)
         if measured:
             self._record(current, proposal.served, truth)
+        else:
+            self.meter.overhear(requests, proposal.served.slates, self.world.population)
         earlier = np.concatenate([requests.earlier, proposal.served.slates], axis=1)
         return requests._replace(page=requests.page + 1, earlier=earlier).rows(
             slots_of(self.world.turns_page(requests))

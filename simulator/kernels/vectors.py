@@ -12,6 +12,7 @@ from simulator.kernels.lanes import (
     LANES,
     Lanes,
     at_least,
+    exp,
     if_at_least,
     largest,
     load,
@@ -236,3 +237,33 @@ def likeness(
                     two_even, two_odd = two_even + even * of_two[axis], two_odd + odd * of_two[axis + 1]
             highest = maximum(highest, maximum(one_even + one_odd, two_even + two_odd))
         store(out, (1, start), highest)
+
+
+@helper
+def times_chance(log_odds: Floats, others: Floats) -> None:
+    """Makes them the log-odds of σ(log_odds) × σ(others)."""
+    for start in range(0, len(log_odds), LANES):
+        a, b = (
+            exp(0.0 - maximum(load(log_odds, start), -40.0)),
+            exp(0.0 - maximum(load(others, start), -40.0)),
+        )
+        store(log_odds, start, 0.0 - log(a + b + a * b))
+
+
+@helper
+def add_rows(out: Floats, rows: Floats, weights: Floats) -> None:
+    """out += Σ rows[k] × weights[k], for short rows, of which there is an even number."""
+    for start in range(0, len(out), LANES):
+        even, odd = load(out, start), splat(0.0)
+        for row in range(0, len(weights), 2):
+            even += load(rows, (row, start)) * weights[row]
+            odd += load(rows, (row + 1, start)) * weights[row + 1]
+        store(out, start, even + odd)
+
+
+@helper
+def to_means(out: Floats, is_chance: Floats, factor: float) -> None:
+    """From log-odds where `is_chance` is 1, and from logs where it is 0. Each is multiplied by the factor."""
+    for start in range(0, len(out), LANES):
+        odds = exp(0.0 - maximum(0.0 - load(out, start), -20.0))
+        store(out, start, odds * factor / (odds * load(is_chance, start) + 1.0))

@@ -37,5 +37,8 @@ class Concentration(Family):
         yield Reading("live_items", len(exposures))
         yield Reading("exposures_per_item", exposures.sum(), len(exposures))
         yield Reading("coverage", (exposures > 0).sum(), len(exposures))
+        yield Reading(
+            "top_share", np.sort(exposures)[::-1][: math.ceil(len(exposures) / 100)].sum(), exposures.sum()
+        )
         gems = exposures[np.argsort(-quality)[: math.ceil(len(quality) / 10)]]
         yield Reading("buried_gems", (gems * len(exposures) < exposures.sum()).sum(), len(gems))

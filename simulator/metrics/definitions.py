@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from simulator.core.signals import SIGNALS
-from simulator.world.measuring import Definition
+from simulator.world.measuring import COHORT_DAYS, Definition
 from simulator.world.schema import MECHANISMS
 
 _ANY = -math.inf, math.inf
@@ -15,6 +15,8 @@ MEASURES = {
     "stages": "Counts through the funnel, and how well each stage foretells the next.",
     "position": "CTR by position: logged, learned and true.",
     "returns": "Who comes back the next day.",
+    "repeats": "What users are shown again. It is on with `world.repeats`.",
+    "enjoyment_regret": "Regret in enjoyment, by stage. It runs the oracle a second time.",
     "impressions": "Every impression, and the truth behind it, as `--export-logs` writes them.",
     "item_days": "Each item's exposures and clicks by day, in item_days.parquet.",
 }
@@ -61,8 +63,36 @@ METRICS: dict[str, Definition] = {
     "next_day_return": Definition(
         "Next-day return", "Share of yesterday's visitors who came today.", True, measure="returns"
     ),
-    "active_users": Definition("Active users", "Users who have joined and not left for good."),
-    "retention": Definition("Retention", "Active users over all users who ever joined.", True),
+    "dau": Definition("DAU", "Users who came that day."),
+    "time_spent": Definition("Time spent", "Seconds watched in a day over the users who came that day."),
+    **{
+        f"retention_d{days}": Definition(
+            f"Day-{days} retention",
+            f"Of the newcomers whose first visit was {days} day{'s' * (days > 1)} ago, those who came today. "
+            "Only those who joined from day 0 on count, and none of the world's first users.",
+            True,
+        )
+        for days in COHORT_DAYS
+    },
+    "active_users": Definition(
+        "Users who have not left", "Users who have joined and not left for good, whether or not they come."
+    ),
+    "retention": Definition(
+        "Share who have not left", "Users who have not left for good, over all who ever joined.", True
+    ),
+    "repeat_share": Definition(
+        "Repeat share",
+        "Share of exposures whose item the user had been shown earlier that day, or in the 6 days before.",
+        True,
+        "both",
+        "repeats",
+    ),
+    "top_share": Definition(
+        "Top 1% share",
+        "Share of a day's exposures that went to the most shown 1% of live items.",
+        True,
+        "both",
+    ),
     "exposure_gini": Definition(
         "Exposure Gini",
         "Gini coefficient of a day's exposures over live items, counting those that got none. "
@@ -197,6 +227,15 @@ METRICS: dict[str, Definition] = {
     },
 }
 
+for _name in [name for name in METRICS if name.startswith("regret")]:
+    METRICS[f"enjoyment_{_name}"] = replace(
+        METRICS[_name],
+        title=f"{METRICS[_name].title} in enjoyment",
+        definition=f"The same as `{_name}`, in expected enjoyment and not in clicks.",
+        measure="enjoyment_regret",
+        mechanism="enjoyment",
+    )
+
 RATES = {
     name: f"{name}_rate" for name, signal in SIGNALS.items() if signal.kind == "flag" and name != "click"
 }
@@ -268,10 +307,11 @@ _GROW_WITH_USERS = (
         "exposures",
         "clicks",
         "active_users",
+        "dau",
         "ranker_gauc_left_out",
         "ranker_gauc_left_out_random",
     ),
-    *("exposure_gini", "quality_correlation", "coverage", "buried_gems", "exposures_per_item"),
+    *("exposure_gini", "quality_correlation", "coverage", "buried_gems", "exposures_per_item", "top_share"),
 )
 _GONE = "A plug-in defined it, and is not loaded."
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from simulator.core.arrays import Doubles, Floats, Ints, filled, floats, ints, slots_of
 from simulator.core.jit import kernel
-from simulator.kernels.recent_clicks import MEMORY, RecentClicks, list_clicks
+from simulator.kernels.recent_items import MEMORY, RecentItems, list_latest
 from simulator.kernels.vectors import add, dot, fill
 from simulator.world.measuring import Family, Members, Reading, Traffic
 from simulator.world.population.users import UserTruth
@@ -86,7 +86,7 @@ def _survey(
 def _overlap(
     users: Ints,
     group: Ints,
-    recent: RecentClicks,
+    recent: RecentItems,
     birth_day: Ints,
     listed: Ints,
     clicked_by: Ints,
@@ -96,7 +96,7 @@ def _overlap(
     before = 0
     for place in range(len(users)):
         own = shared = 0
-        for item in listed[: list_clicks(recent, users[place], -(2**31), birth_day, listed)]:
+        for item in listed[: list_latest(recent, users[place], -(2**31), birth_day, listed)]:
             own += clicked_by[item] != place
             shared += clicked_by[item] == place - 1
             clicked_by[item] = place

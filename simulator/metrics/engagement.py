@@ -1,11 +1,11 @@
-"""Clicks, watch time and other signals, who is still there, and who comes back."""
+"""Clicks, watch time and other signals, and who is still there."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Longs
+from simulator.core.arrays import EMPTY
 from simulator.metrics.definitions import RATES
 from simulator.world.measuring import Family, Members, Reading, Traffic
 
@@ -14,6 +14,7 @@ class Engagement(Family):
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
         return {
             "requests": len(traffic.users),
+            "visits": np.bincount(traffic.users, minlength=len(members.users)),
             "exposures": np.count_nonzero(traffic.slates != EMPTY),
             "clicks": np.count_nonzero(traffic.clicks),
             "revenue": members.population.catalogue.bid[traffic.slates[traffic.clicks]].sum(dtype=np.float64),
@@ -36,21 +37,8 @@ class Engagement(Family):
         yield Reading("clicks_per_user", totals["clicks"], members.ever_joined)
         yield Reading("watch_time_per_user", totals["seconds"], members.ever_joined)
         yield Reading("revenue_per_user", totals["revenue"], members.ever_joined)
+        dau = int(np.count_nonzero(totals["visits"]))
+        yield Reading("dau", dau)
+        yield Reading("time_spent", totals["seconds"], dau)
         yield Reading("active_users", members.users.sum())
         yield Reading("retention", members.users.sum(), members.ever_joined)
-
-
-class Returns(Family):
-    def __init__(self) -> None:
-        self._yesterday: dict[str, Longs] = {}
-
-    def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        return {"visits": np.bincount(traffic.users, minlength=len(members.users))}
-
-    def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
-        """The meter reads `all` first, so everyone who came today is known by then."""
-        came = members.population.audience.id[totals["visits"] > 0]
-        if members.name == "all":
-            self._today = came
-        before, self._yesterday[members.name] = self._yesterday.get(members.name, came[:0]), came
-        yield Reading("next_day_return", np.isin(before, self._today).sum(), len(before))

@@ -18,15 +18,24 @@ STAGES = ("regret_recall", "regret_prerank", "regret_rank", "regret_policy")
 
 
 class Regret(Family):
+    def digest(self, served: Served, truth: Truth) -> Columns:
+        return {"enjoyment_values": np.column_stack(truth.enjoyment_values)} if truth.enjoyment_values else {}
+
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        values = np.einsum("ij->j", traffic.values)
-        return {} if np.isnan(values[0]) else {"requests": len(traffic.users), "values": values}
+        """By the prefix of the metrics' names: the five values, and the requests."""
+        values = {"": traffic.values, "enjoyment_": traffic.digests.get("enjoyment_values")}
+        sums = {prefix: np.einsum("ij->j", each) for prefix, each in values.items() if each is not None}
+        return {
+            prefix: np.append(each, len(traffic.users))
+            for prefix, each in sums.items()
+            if not np.isnan(each[0])
+        }
 
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
-        values = totals["values"]
-        yield Reading("regret", values[0] - values[-1], totals["requests"])
-        for stage, lost in zip(STAGES, values[:-1] - values[1:], strict=True):
-            yield Reading(stage, lost, totals["requests"])
+        for prefix, (*values, requests) in totals.items():
+            yield Reading(f"{prefix}regret", values[0] - values[-1], requests)
+            for stage, lost in zip(STAGES, -np.diff(values), strict=True):
+                yield Reading(prefix + stage, lost, requests)
 
 
 def agreement(scored: Candidates, top: Ints) -> Doubles:

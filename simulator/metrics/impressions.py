@@ -30,8 +30,12 @@ class Impressions:
         (rows, positions), items = np.nonzero(shown), served.slates[shown]
         request_ids = self._requests + np.arange(len(shown))
         self._requests += len(shown)
-        keys = {"request_id": request_ids[rows], "position": positions.astype(np.int16) + 1}
+        keys = {
+            "request_id": request_ids[rows],
+            "position": positions.astype(np.int16) + served.first_position + 1,
+        }
         time = DAY_ZERO + np.timedelta64(requests.tick * _SECONDS_A_DAY // self._ticks_per_day, "s")
+        enjoyment = np.full(len(rows), np.nan) if truth.enjoyment is None else truth.enjoyment[shown]
         parts = {
             "impressions": {
                 **keys,
@@ -49,7 +53,11 @@ class Impressions:
                 "random": served.random[rows],
                 "treated": np.full(len(rows), treated),
             },
-            "truth_impressions": {**keys, "click_chance": truth.click_chances[shown].astype(np.float32)},
+            "truth_impressions": {
+                **keys,
+                "click_chance": truth.click_chances[shown].astype(np.float32),
+                "enjoyment": enjoyment.astype(np.float32),
+            },
             "truth_requests": {"request_id": request_ids, "best": values.live, "shown": values.shown},
         }
         for name, columns in parts.items():

@@ -13,12 +13,15 @@ from simulator.metrics.channels import Channels
 from simulator.metrics.concentration import Concentration
 from simulator.metrics.definitions import describe
 from simulator.metrics.diversity import Diversity
-from simulator.metrics.engagement import Engagement, Returns
+from simulator.metrics.engagement import Engagement
 from simulator.metrics.funnel import Regret, Stages
 from simulator.metrics.ledger import Ledger
 from simulator.metrics.own import Metric, OwnMetrics
 from simulator.metrics.positions import PositionCurves
+from simulator.metrics.repeats import WEEK, PastWeek, Repeats
+from simulator.metrics.returns import Cohorts, Returns
 from simulator.world.measuring import Family, Members, Reading, Traffic
+from simulator.world.population.population import Population
 from simulator.world.schema import MECHANISMS
 from simulator.world.truth import Truth
 
@@ -31,6 +34,7 @@ _OPTIONAL: dict[str, Callable[[], Family]] = {
     "stages": Stages,
     "position": PositionCurves,
     "returns": Returns,
+    "repeats": Repeats,
 }
 
 
@@ -39,6 +43,7 @@ class Meter:
         self._channels = Channels()
         self._families: list[Family] = [
             Engagement(),
+            Cohorts(),
             Concentration(),
             Regret(),
             self._channels,
@@ -53,6 +58,7 @@ class Meter:
         self._held: list[Traffic] = []
         self._held_requests = 0
         self._rows: list[tuple[int, str, str, float, float]] = []
+        self._past_week = PastWeek() if "repeats" in measure else None
         self.ledger = Ledger(by_day="item_days" in measure)
 
     def begin_day(self, day: int, members: dict[str, Members], sources: list[str]) -> None:
@@ -72,6 +78,11 @@ class Meter:
             self._count()
         self._held.append(traffic)
         self._held_requests += len(requests.users)
+
+    def overhear(self, requests: Requests, slates: Ints, population: Population) -> None:
+        """A page of the warm-up, which the first measured days may repeat."""
+        if self._past_week and requests.day > -WEEK:
+            self._past_week.note(requests.day, requests.users, slates, population)
 
     def end_day(self, accounts: dict[str, tuple[float, float]], suspects: Ints | None) -> None:
         """The recommender tells these: rates of its own, and the arrivals that it took for re-uploads."""
@@ -107,6 +118,10 @@ class Meter:
         traffic = Traffic.joined(self._held)
         self._held, self._held_requests = [], 0
         self.ledger.count(traffic)
+        if self._past_week:
+            population = self._members["all"].population
+            repeats = self._past_week.note(self._day, traffic.users, traffic.slates, population)
+            traffic = traffic._replace(digests={**traffic.digests, "repeats": repeats})
         for name, members in self._members.items():
             part = traffic.of_users(members) if members.picks_users else traffic
             part = part.of_items(members) if members.picks_items else part

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simulator.core.arrays import EMPTY, Doubles, Floats
-from simulator.core.batches import Served
+from simulator.core.arrays import EMPTY, Doubles, Floats, ints
+from simulator.core.batches import Served, positions_from
 from simulator.metrics.accuracy import predicted_ctr
 from simulator.world.measuring import Columns, Family, Members, Reading, Traffic
 from simulator.world.truth import Truth
@@ -36,20 +37,24 @@ class PositionCurves(Family):
             if rescored:
                 digests[f"shift_{way}"][: len(rescored[way])] = reversals(rescored[way])
         return digests | {
+            "positions": positions_from(ints(rows, fill=served.first_position), size),
             "true_chances": truth.click_chances,
             "true_chances_on_top": truth.click_chances_on_top,
         }
 
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
         digests, shown = traffic.digests, traffic.slates != EMPTY
-        if not digests:
+        if "positions" not in digests:
             return {}
-        counts = {"logged": np.stack([traffic.clicks.sum(axis=0), shown.sum(axis=0)]).astype(float)}
+        positions, width = digests["positions"][shown], digests["positions"].max(initial=0) + 1
+
+        def by_position(*amounts: NDArray[Any]) -> Doubles:
+            return np.array([np.bincount(positions, each[shown], width) for each in amounts], float)
+
+        counts = {"logged": by_position(traffic.clicks, shown)}
         for curve, names in _CURVES.items():
             if names[0] in digests:
-                counts[curve] = np.stack(
-                    [digests[name].sum(axis=0, where=shown, dtype=float) for name in names]
-                )
+                counts[curve] = by_position(*(digests[name] for name in names))
         return counts | {
             name: digests[name].sum(axis=0, dtype=float) for name in digests if name.startswith("shift_")
         }

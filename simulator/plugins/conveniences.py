@@ -11,7 +11,7 @@ from simulator.core.arrays import EMPTY, Floats, Ints, Longs, floats, ints
 from simulator.core.batches import Candidates, Ties
 from simulator.core.signals import SIGNALS
 from simulator.core.tables import joined, take_rows
-from simulator.kernels.recent_clicks import MEMORY
+from simulator.kernels.recent_items import MEMORY
 from simulator.kernels.topk import keep_best
 from simulator.recommender.features.groups import BASIC, Schema
 from simulator.recommender.serving.view import Batch, View
@@ -73,7 +73,11 @@ def exposures_in(log: Log, view: View, schema: Schema = BASIC) -> Exposures:
         shown = page.shown
         items = still_there(shown.items, shown.users, page.day, view)
         rows, positions = picked = np.nonzero((items != EMPTY) & (shown.weights[:, None] > 0))
-        own = items[picked], positions.astype(np.int32), page.schema.select(shown.features[picked], schema)
+        own = (
+            items[picked],
+            (page.requests.first_position + positions).astype(np.int32),
+            page.schema.select(shown.features[picked], schema),
+        )
         when = page.request_ids[rows], ints(len(rows), fill=page.requests.tick)
         parts.append((shown.users[rows], *own, shown.labels[picked], shown.weights[rows], *when))
         for name, values in signals.items():

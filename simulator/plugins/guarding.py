@@ -15,7 +15,7 @@ from simulator.metrics.own import Metric
 from simulator.plugins.checks import CHECKS, BrokenContractError
 from simulator.plugins.read_only import argument
 from simulator.recommender.serving.view import Batch, View
-from simulator.recommender.stages.roles import Learning, Stage
+from simulator.recommender.stages.roles import Learning, Ranker, Stage
 from simulator.world.behaviour.click_models import ClickModel
 
 _WITHOUT_STATE = ("blank", "pool", "serves")
@@ -29,8 +29,10 @@ def component(name: str) -> Callable[[ComponentClass], ComponentClass]:
         own: Any = cls
         if issubclass(cls, Stage) and not issubclass(cls, Learning) and cls.train is not Stage.train:
             own.trains = lambda self: True
-        if issubclass(cls, ClickModel) and "best_first" not in vars(cls):
-            own.best_first = False
+        if issubclass(cls, Ranker) and "prediction_names" not in vars(cls):
+            own.prediction_names = lambda self: ()
+        for promise in ("best_first", "fixed_attention") if issubclass(cls, ClickModel) else ():
+            setattr(cls, promise, vars(cls).get(promise, False))
         for method, check in CHECKS[cls.role].items():
             if not getattr(cls, method).__module__.startswith("simulator."):
                 setattr(cls, method, _guarded(method, getattr(cls, method), check))

@@ -70,6 +70,12 @@ class SystemSettings(Settings):
 
     slate_size: int = setting(10, "Items on a page.", ge=1, le=MAX_SLATE)
     hide_clicked_days: int = setting(14, "Days for which a clicked item is not shown again.", ge=0, le=3650)
+    hide_seen_days: int = setting(
+        0,
+        "The seen-filter: the same for an item that was shown, if it is among the user's latest 512.",
+        ge=0,
+        le=3650,
+    )
     features: FeatureSettings = FeatureSettings()
     recall: RecallSettings
     prerank: SerializeAsAny[Preranker] | None = setting(None, "Cuts the candidates down for the ranker.")
@@ -87,6 +93,14 @@ class SystemSettings(Settings):
     def _check_teachers(self) -> Self:
         if serving(self.objective) and not serving(self.rank):
             raise refusal("objective", "needs a ranker, whose score it builds on")
+        if (objective := serving(self.objective)) and (ranker := serving(self.rank)):
+            known = ranker.prediction_names()
+            for name in objective.predictions_used() if known else ():
+                if name not in known:
+                    raise refusal(
+                        "objective",
+                        f"weighs '{name}', which the ranker '{ranker.use}' does not predict; use `multi_task`",
+                    )
         for name, channel in self.recall.channels.items():
             if channel.enabled and not self.teaches(channel):
                 raise refusal(
@@ -147,7 +161,8 @@ class SystemSettings(Settings):
 
     def feature_schema(self) -> Schema:
         """The features that are computed for the candidates."""
-        return schema_for(tuple(name for stage in self.stages().values() for name in stage.reads()))
+        reads = tuple(name for stage in self.stages().values() for name in stage.reads())
+        return schema_for(reads + ("seen",) * bool(self.hide_seen_days))
 
     def placements_by_bit(self) -> dict[int, tuple[str, str]]:
         """The name and `use` of each that serves, by its bit of `Served.sources`."""

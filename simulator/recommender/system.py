@@ -134,6 +134,7 @@ class Recommender:
                 own.features,
                 feedback.clicks.astype(np.float32),
                 proposal.draft.weights,
+                ints(len(slates), fill=requests.first_position),
             )
             return Page(
                 requests,
@@ -204,7 +205,12 @@ class Recommender:
                 explorer.bonus(self._models(course)("explore"), view) if explorer else NO_BONUS
             )
         return Batch(
-            view, requests, system.slate_size, system.hide_clicked_days, self._for_the_tick[course, "bonus"]
+            view,
+            requests,
+            system.slate_size,
+            system.hide_clicked_days,
+            system.hide_seen_days,
+            self._for_the_tick[course, "bonus"],
         )
 
     def _models(self, course: str) -> Models:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from simulator.core.batches import MAX_SLATE
 from simulator.core.errors import unknown_name
 from simulator.metrics.definitions import (
     CHANNEL_METRICS,
@@ -28,7 +29,7 @@ def check_references(grid: Grid, timelines: dict[str, Timeline], data: Tree) -> 
     """`data` is the scenario as written, for its line numbers."""
     study = grid.study
     for index, group in enumerate(study.measure):
-        if group not in MEASURES:
+        if group not in MEASURES and group not in METRICS:
             raise error_at(trace(data, ("measure", index)), unknown_name("group", group, MEASURES))
     for name in SIDES if _has_rollout(timelines.values()) else ():
         for group in ("arms", "segments"):
@@ -51,21 +52,27 @@ def needed_measures(study: Study, timelines: dict[str, Timeline], further: list[
     """The groups that the study asks for, then those that its claims, charts and mechanisms need."""
     metrics = [claim.metric for claim in study.claims]
     metrics += [metric for chart in study.charts for metric in chart.named_metrics.values()]
-    groups = [*study.measure, *(describe(metric).measure for metric in metrics)]
+    metrics += [name for name in study.measure if name not in MEASURES]
+    groups = [
+        *(name for name in study.measure if name in MEASURES),
+        *(describe(metric).measure for metric in metrics),
+    ]
     groups += ["item_days" for chart in study.charts if chart.kind in ("pair", "life_cycles")]
     for setup in (setup for timeline in timelines.values() for setup in timeline.values()):
-        groups += [
-            kind.measure[0] for name, kind in MECHANISMS.items() if kind.measure and setup.world.is_on(name)
-        ]
+        for kind in (kind for name, kind in MECHANISMS.items() if setup.world.is_on(name)):
+            groups += [*(kind.measure or ())[:1], *kind.turns_on_measures]
     return list(dict.fromkeys(filter(None, [*groups, *further])))
 
 
 def metrics_of(timeline: Timeline) -> list[str]:
     """With those of every channel and placement that the arm has at any time."""
     sources = source_names(timeline)
-    positions = range(
-        1, 1 + max(system.slate_size for setup in timeline.values() for system in setup.systems())
+    deepest = max(
+        system.slate_size * (setup.world.visits.max_pages if setup.world.is_on("feed") else 1)
+        for setup in timeline.values()
+        for system in setup.systems()
     )
+    positions = range(1, 1 + min(deepest, MAX_SLATE))
     return [
         *METRICS,
         *(f"{family}.{name}" for family in CHANNEL_METRICS for name in sources),
@@ -177,8 +184,16 @@ def _chart_faults(chart: ChartRequest, grid: Grid, timelines: dict[str, Timeline
 def _mechanism_faults(metrics: dict[KeyPath, str], timelines: list[Timeline]) -> Faults:
     for path, metric in metrics.items():
         for setup in (setup for timeline in timelines for setup in timeline.values()):
-            if metric.startswith("regret") and metric in METRICS and not setup.world.clicks.best_first:
-                yield path, f"the click model '{setup.world.clicks.use}' has no oracle, so there is no regret"
+            model = setup.world.clicks
+            if metric not in METRICS or setup.world.is_on("feed"):
+                continue
+            if metric.startswith("regret") and not model.best_first:
+                yield path, f"the click model '{model.use}' has no oracle, so there is no regret"
+            if metric.startswith("enjoyment_regret") and not (model.best_first and model.fixed_attention):
+                yield (
+                    path,
+                    f"regret in enjoyment needs attention that goes by position alone, unlike '{model.use}'",
+                )
         mechanism = METRICS[metric].mechanism if metric in METRICS else None
         for timeline in timelines if mechanism else ():
             if not any(setup.world.is_on(str(mechanism)) for setup in timeline.values()):

@@ -14,6 +14,7 @@ from simulator.world.population.population import Population
 from simulator.world.truth import Truth, Values
 
 Columns = dict[str, NDArray[Any]]
+COHORT_DAYS = (1, 7, 30)
 
 
 @dataclass(frozen=True)

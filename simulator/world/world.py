@@ -11,6 +11,7 @@ from simulator.core.draws import Draws, uniform_pairs
 from simulator.core.public import Turnover
 from simulator.core.signals import SIGNALS, Feedback, LateSignal
 from simulator.world.behaviour.attraction import Scene, slate_attraction
+from simulator.world.behaviour.click_models import ClickModel
 from simulator.world.behaviour.habits import absorb, rates_of
 from simulator.world.late_signals import LateSignals
 from simulator.world.mechanisms.base import Mechanism
@@ -21,7 +22,7 @@ from simulator.world.population.population import Population, Supply
 from simulator.world.population.source import Generated
 from simulator.world.schema import MECHANISMS, delays_in
 from simulator.world.settings import CoreSettings
-from simulator.world.truth import Luck, Response, Truth, Values
+from simulator.world.truth import Asked, Luck, Response, Truth, Values
 
 _PAR_SLATES, _PAR_SIZE = 20_000, 10
 
@@ -38,17 +39,20 @@ class World:
         """Clicks that a random slate got when the world began: the unit of satisfaction."""
 
     def begin_day(self, day: int) -> Turnover:
+        self.day = day
         self._active = [self._mechanism(name) for name in MECHANISMS if self.settings.is_on(name)]
         self.delays = delays_in(self.settings)
         turnover, settings, population = self._turn_over(day), self.settings, self.population
-        appetite = population.users.appetite
-        np.power(appetite, (1 - settings.fatigue.recovery) * settings.fatigue.enabled, out=appetite)
         self.scene = self._plain_scene(day)
         for mechanism in self._active:
             self.scene = mechanism.shape_attraction(self.scene)
-        self._index = build_catalogue_index(self.scene, population.catalogue.live, population.topics)
-        self.par = self.par or self._measure_par(day)
+        appetite = self.scene.users.appetite
+        np.power(appetite, (1 - settings.fatigue.recovery) * settings.fatigue.enabled, out=appetite)
+        self._index = build_catalogue_index(self.scene, population.catalogue.live)
+        self.par = self.par or self._measure_par()
         self._rates = rates_of(settings, self.par)
+        for mechanism in self._active:
+            self._rates = mechanism.shape_habits(self._rates)
         return turnover
 
     def late_signals(self, tick: int) -> list[LateSignal]:
@@ -59,7 +63,10 @@ class World:
         users, ids = self.population.users, self.population.audience.id
         active = slots_of(users.active)
         wish = self.settings.visits.per_day / self.settings.ticks_per_day * users.activity[active]
-        coming = self.luck.uniform("visit", ids[active], tick) < -np.expm1(-wish * self._keenness(active))
+        wanted = wish * self._keenness(active)
+        for mechanism in self._active:
+            wanted = mechanism.wish_to_visit(active, wanted)
+        coming = self.luck.uniform("visit", ids[active], tick) < -np.expm1(-wanted)
         return self.luck.shuffled("arrival", active[coming], ids, tick)
 
     def first_requests(self, users: Ints, tick: int) -> Requests:
@@ -68,27 +75,21 @@ class World:
             requests = mechanism.begin_visit(requests)
         return requests
 
-    def respond(
-        self, requests: Requests, served: Served, with_values: bool, with_chances: bool = False
-    ) -> tuple[Feedback, Truth]:
-        """The flags ask for the costly parts of the truth: the oracle's values, and the click chances."""
+    def respond(self, requests: Requests, served: Served, asked: Asked) -> tuple[Feedback, Truth]:
         population, slates = self.population, served.slates
-        truth, luck = (
-            self._truth_ahead(requests, served, with_values, with_chances),
-            self._luck_of(requests, slates),
-        )
-        clicks, watched = self._clicks(slates, truth.attraction, luck), floats(*slates.shape)
+        truth, luck = self._truth_ahead(requests, served, asked), self._luck_of(requests, slates)
+        clicks, watched = self._clicks(requests, slates, truth.attraction, luck), floats(*slates.shape)
         clicked = slates[clicks]
         watched[clicks] = population.catalogue.seconds[clicked] * luck("watch")[clicks] ** (
             1 - truth.attraction[clicks]
         )
         truth.signals.update(click=clicks, watch=watched)
-        absorb(self.scene, self._rates, requests, slates, clicks)
-        np.add.at(population.items.clicks, clicked, 1)
 
         response = Response(requests, slates, luck, truth)
         for mechanism in self._active:
             mechanism.respond(response)
+        absorb(self.scene, self._rates, requests, slates, clicks)
+        np.add.at(population.items.clicks, clicked, 1)
         for signal, days in self.delays.items():
             self._late.post(signal, days, self.settings.ticks_per_day, response, population)
         return Feedback(
@@ -98,12 +99,33 @@ class World:
     def clicks_on(self, requests: Requests, slates: Ints) -> Bools:
         """The clicks that `respond` will give. It changes nothing."""
         attraction = slate_attraction(self.scene, requests, slates)
-        return self._clicks(slates, attraction, self._luck_of(requests, slates))
+        return self._clicks(requests, slates, attraction, self._luck_of(requests, slates))
 
     def turns_page(self, requests: Requests) -> Bools:
         visits, ids = self.settings.visits, self.population.audience.id[requests.users]
-        chance = visits.next_page * self._keenness(requests.users) * (requests.page + 1 < visits.max_pages)
-        return self.luck.uniform("next page", ids, requests.tick, requests.page) < chance
+        keenness = self._keenness(requests.users)
+        chances = visits.next_page * keenness
+        for mechanism in self._active:
+            chances = mechanism.turn_page(requests, chances, keenness)
+        chances = chances * (requests.page + 1 < visits.max_pages)
+        return self.luck.uniform("next page", ids, requests.tick, requests.page) < chances
+
+    def click_model(self, requests: Requests) -> ClickModel:
+        model = self.settings.clicks
+        for mechanism in self._active:
+            model = mechanism.click_model(requests, model)
+        return model
+
+    def random_slates(self) -> tuple[Requests, Ints, Doubles]:
+        """With their attraction. It leaves out satiation, so that an arm without that keeps the same scale."""
+        draws = self.makeup.uniforms("par", np.arange(_PAR_SLATES), 1 + _PAR_SIZE)
+        users = (draws[:, 0] * self.settings.users.count).astype(np.int32)
+        slates = (draws[:, 1:] * self.settings.items.count).astype(np.int32)
+        scene, requests = (
+            self.scene._replace(satiation=np.ones(_PAR_SIZE)),
+            Requests(self.day, 0, 0, users, ints(_PAR_SLATES, 0)),
+        )
+        return requests, slates, slate_attraction(scene, requests, slates)
 
     def _mechanism(self, name: str) -> Mechanism:
         if name not in self.mechanisms:
@@ -122,8 +144,9 @@ class World:
         for mechanism in self._active:
             supply = mechanism.revise_supply(day, supply)
         turnover = population.turn_over(day, supply, settings)
-        for mechanism in self.mechanisms.values():
-            mechanism.reset_slots(turnover.vacancies)
+        for name in MECHANISMS:
+            if name in self.mechanisms:
+                self.mechanisms[name].reset_slots(turnover.vacancies)
         return turnover
 
     def _plain_scene(self, day: int) -> Scene:
@@ -135,31 +158,39 @@ class World:
             vector=aligned_copy(population.items.vector),
             appeal=appeal_on(day, catalogue, population.items, population.topics, settings.attraction),
             format=catalogue.format,
-            topic=catalogue.topic,
+            group=catalogue.topic,
+            directions=population.topics.directions,
             birth_day=catalogue.birth_day,
             match=settings.attraction.match,
             repeat_after_days=settings.attraction.repeat_after_days,
             satiation=kept ** np.arange(MAX_SLATE + 1, dtype=np.float64),
         )
 
-    def _truth_ahead(
-        self, requests: Requests, served: Served, with_values: bool, with_chances: bool
-    ) -> Truth:
+    def _truth_ahead(self, requests: Requests, served: Served, asked: Asked) -> Truth:
         """What is so before anyone clicks."""
-        model, slates = self.settings.clicks, served.slates
-        if with_values and model.best_first:
+        model, slates = self.click_model(requests), served.slates
+        if asked.values and model.best_first:
             truth = Truth(*slate_values(self.scene, self._index, model, requests, served))
         else:
             unknown = Values(*np.full((len(Values._fields), len(slates)), np.nan))
             truth = Truth(unknown, slate_attraction(self.scene, requests, slates))
-        if with_chances:
+        if (
+            asked.enjoyment_values
+            and model.best_first
+            and model.fixed_attention
+            and len(self.scene.enjoyable.items)
+        ):
+            scene = self.scene._replace(times_enjoyment=True)
+            truth.enjoyment_values = slate_values(scene, self._index, model, requests, served)[0]
+        if asked.chances:
             alone = slate_attraction(self.scene._replace(satiation=np.ones(MAX_SLATE)), requests, slates)
             truth.click_chances = model.click_chances(truth.attraction)
-            truth.click_chances_on_top = model.click_chances(alone[..., None])[..., 0]
+            top = self.click_model(requests._replace(earlier=requests.earlier[:, :0]))
+            truth.click_chances_on_top = top.click_chances(alone[..., None])[..., 0]
         return truth
 
-    def _clicks(self, slates: Ints, attraction: Doubles, luck: Luck) -> Bools:
-        return np.asarray(self.settings.clicks.clicks(attraction, luck) & (slates != EMPTY))
+    def _clicks(self, requests: Requests, slates: Ints, attraction: Doubles, luck: Luck) -> Bools:
+        return np.asarray(self.click_model(requests).clicks(attraction, luck) & (slates != EMPTY))
 
     def _luck_of(self, requests: Requests, slates: Ints) -> Luck:
         user_ids, works = self.population.audience.id[requests.users], self.population.items.origin[slates]
@@ -174,11 +205,6 @@ class World:
         )
         return np.asarray(1 - self.settings.visits.satisfaction_effect * lacking, np.float64)
 
-    def _measure_par(self, day: int) -> float:
-        """Without satiation, so that an arm that switches it off keeps the same scale."""
-        draws = self.makeup.uniforms("par", np.arange(_PAR_SLATES), 1 + _PAR_SIZE)
-        users = (draws[:, 0] * self.settings.users.count).astype(np.int32)
-        slates = (draws[:, 1:] * self.settings.items.count).astype(np.int32)
-        scene = self.scene._replace(satiation=np.ones(_PAR_SIZE))
-        attraction = slate_attraction(scene, Requests(day, 0, 0, users, ints(_PAR_SLATES, 0)), slates)
-        return max(float(self.settings.clicks.click_chances(attraction).sum(axis=1).mean()), 1e-9)
+    def _measure_par(self) -> float:
+        requests, _, attraction = self.random_slates()
+        return max(float(self.click_model(requests).click_chances(attraction).sum(axis=1).mean()), 1e-9)

@@ -9,7 +9,7 @@ from sklearn.metrics import log_loss, ndcg_score, roc_auc_score
 from worlds import job, metrics, present, rate, scenarios, watch
 
 from simulator.core.batches import Candidates
-from simulator.kernels.recent_clicks import MEMORY
+from simulator.kernels.recent_items import MEMORY
 from simulator.metrics.accuracy import Accuracy
 from simulator.metrics.definitions import MEASURES
 from simulator.metrics.funnel import agreement
@@ -34,8 +34,7 @@ def test_diversity_and_gems_follow_their_definitions():
     ]
     vectors = population.items.vector
     clicked = [
-        set(population.recent.items[user, : min(population.recent.clicks[user], MEMORY)])
-        for user in range(60)
+        set(population.recent.items[user, : min(population.recent.total[user], MEMORY)]) for user in range(60)
     ]
     order = np.argsort(users.peak_topics[:, 0], kind="stable")
     alike = [

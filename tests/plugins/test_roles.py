@@ -15,7 +15,7 @@ from simulator.core.batches import Requests
 from simulator.core.errors import Fault
 from simulator.core.public import Audience, Catalogue
 from simulator.core.registry import COMPONENTS
-from simulator.kernels.recent_clicks import RecentClicks
+from simulator.kernels.recent_items import RecentItems
 from simulator.plugins import EMPTY, Candidates, component, exposures_in, late_signals_in
 from simulator.plugins.conveniences import Exposures, LateSignals
 from simulator.plugins.loading import load_plugins
@@ -151,7 +151,7 @@ def test_exposures_carry_their_request_history_and_signals():
         Audience,
         Catalogue,
         Statistics,
-        RecentClicks,
+        RecentItems,
         Exposures,
         LateSignals,
         Traffic,

@@ -64,7 +64,7 @@ def trained(ranker, dimensions=16):
     changes = {"system.rank": ranker, "world.search": {"enabled": True, "share": 1}}
     changes["world.dimensions"] = dimensions
     recommender, batch = batch_for(changes, users=60, items=200, days=6)
-    batch = batch.subset(np.argsort(-batch.view.statistics.recent.clicks)[:1].astype(np.int32))
+    batch = batch.subset(np.argsort(-batch.view.statistics.recent.total)[:1].astype(np.int32))
     items = recommender.serve(batch.requests).served.ranked[:, ::10].copy()
     learner = recommender.learners["rank"]
     return learner, batch, items, batch.features(items, learner.stage.feature_schema())

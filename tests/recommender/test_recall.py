@@ -11,7 +11,7 @@ from simulator.core.arrays import floats, ints
 from simulator.core.batches import MAX_CHANNELS, Candidates, Requests, Ties
 from simulator.core.errors import InputError
 from simulator.kernels.bonus import NO_BONUS, WINDOWS, ExplorationBonus, bonus_starts
-from simulator.kernels.recent_clicks import MEMORY
+from simulator.kernels.recent_items import MEMORY
 from simulator.kernels.search import Scanner
 from simulator.kernels.search_index import build_index
 from simulator.recommender.models.embeddings import score, sides
@@ -130,8 +130,8 @@ def test_i2i_finds_the_nearest_neighbours_of_the_last_click():
     changes = only("i2i", quota=3, triggers=1, neighbours=80) | {"world.turnover.enabled": False}
     found, _, batch = recall(changes, items=400)
     recent, content = batch.view.statistics.recent, batch.view.catalogue.content
-    users = np.flatnonzero(recent.clicks)
-    last = recent.items[users, (recent.clicks[users] - 1) % MEMORY]
+    users = np.flatnonzero(recent.total)
+    last = recent.items[users, (recent.total[users] - 1) % MEMORY]
     assert len(users) > 10
     assert_top(
         Candidates(found.items[users], found.scores[users]), content[last] @ content.T, batch.hidden[users]
@@ -175,7 +175,7 @@ def test_co_click_neighbours_follow_their_formula():
     _, state, batch = recall(changes | {"world.attraction.base": -3}, users=60, days=1)
     recent, clicked = batch.view.statistics.recent, np.zeros((60, 80))
     for user in range(60):
-        clicked[user, recent.items[user, : recent.clicks[user]]] = 1
+        clicked[user, recent.items[user, : recent.total[user]]] = 1
     wanted = clicked.T @ clicked / (np.sqrt(np.outer(clicked.sum(axis=0), clicked.sum(axis=0))) + 5)
     np.fill_diagonal(wanted, 0)
     assert (state.items >= 0).sum() > 100

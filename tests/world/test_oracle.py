@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from worlds import job, only, present, scenarios, watch
 
-from simulator.kernels.recent_clicks import MEMORY
+from simulator.kernels.recent_items import MEMORY
 from simulator.world.behaviour.attraction import WEAKEST_PEAK
 
 
@@ -36,7 +36,7 @@ def attraction_of_all(world, requests, row):
         odds -= search.penalty * searcher.strictness[user] * (3 - levels) / 3
     result = users.appetite[user, catalogue.topic] / (1 + np.exp(-odds))
     recent = population.recent
-    for place in range(min(recent.clicks[user], MEMORY)):
+    for place in range(min(recent.total[user], MEMORY)):
         item, day = recent.items[user, place], recent.days[user, place]
         if requests.day - day < weights.repeat_after_days and catalogue.birth_day[item] <= day:
             result[item] = 0

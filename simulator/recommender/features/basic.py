@@ -19,7 +19,7 @@ from simulator.core.batches import Requests
 from simulator.core.jit import helper, kernel
 from simulator.core.public import Audience, Catalogue
 from simulator.kernels.prefetch import prefetch
-from simulator.kernels.recent_clicks import fetch_clicks, list_clicks
+from simulator.kernels.recent_items import fetch_latest, list_latest
 from simulator.kernels.vectors import (
     LEAST_WIDTH,
     WidthHint,
@@ -173,7 +173,7 @@ def _fetch_user(statistics: Statistics, user: int) -> None:
         prefetch(statistics.user_topic, (user, topic))
     prefetch(statistics.user_format, user)
     prefetch(statistics.profile, user)
-    fetch_clicks(statistics.recent, user)
+    fetch_latest(statistics.recent, user)
 
 
 @helper
@@ -203,9 +203,9 @@ def _describe_user(
     for tag in range(audience.tags.shape[1]):
         rows[audience.tags[user, tag], _IS_TAG] = 1.0
 
-    for back in range(list_clicks(statistics.recent, user, day - 1, catalogue.birth_day, work.latest)):
+    for back in range(list_latest(statistics.recent, user, day - 1, catalogue.birth_day, work.latest)):
         rows[unsigned(catalogue.topic[unsigned(work.latest[back])]), _JUST_CLICKED] += 1 / _LATEST
-    latest = list_clicks(statistics.recent, user, -(2**31), catalogue.birth_day, work.latest)
+    latest = list_latest(statistics.recent, user, -(2**31), catalogue.birth_day, work.latest)
     for back in range(latest):
         rows[unsigned(catalogue.topic[unsigned(work.latest[back])]), _RECENT_SHARE] += 1 / _LATEST
     return latest

@@ -26,7 +26,10 @@ class FeatureGroup:
 
     name: ClassVar[str]
     features: ClassVar[dict[str, str | None]]
-    """Each one's kind, by which a ranker's `features` picks it. One with none is read only by name."""
+    """Each one's kind, by which a ranker's `features` picks it. One with none is read only by name.
+
+    A group may have no features, and only keep a state. A stage then `reads` the group's own name.
+    """
     order: ClassVar[int] = 100
     """Groups stand in a row by this, and then by name."""
 
@@ -100,6 +103,11 @@ class Schema:
         return set(self.groups) >= set(other.groups)
 
     @cached_property
+    def computed(self) -> tuple[str, ...]:
+        """The groups that have features."""
+        return tuple(name for name in self.groups if FEATURE_GROUPS[name].features)
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """Of each column. Padding has an empty one."""
         groups = [FEATURE_GROUPS[name] for name in self.groups]
@@ -123,9 +131,9 @@ class Schema:
 
     def select(self, features: Floats, wanted: "Schema") -> Floats:
         """Rows in this schema, as rows in one that it includes."""
-        if wanted == self:
+        if wanted.computed == self.computed:
             return features
-        return np.concatenate([features[..., self.span(group)] for group in wanted.groups], axis=-1)
+        return np.concatenate([features[..., self.span(group)] for group in wanted.computed], axis=-1)
 
 
 BASIC = Schema(("basic",))
@@ -135,5 +143,5 @@ BASIC = Schema(("basic",))
 @lru_cache
 def schema_for(features: tuple[str, ...]) -> Schema:
     return BASIC | Schema(
-        tuple(name for name, group in FEATURE_GROUPS.items() if set(group.features) & set(features))
+        tuple(name for name, group in FEATURE_GROUPS.items() if {name, *group.features} & set(features))
     )

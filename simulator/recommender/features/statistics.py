@@ -19,7 +19,7 @@ from simulator.core.jit import helper, kernel
 from simulator.core.public import Catalogue
 from simulator.core.settings import Settings, setting
 from simulator.core.tables import PerItem, PerUser
-from simulator.kernels.recent_clicks import RecentClicks, no_clicks, remember
+from simulator.kernels.recent_items import RecentItems, no_items, remember
 from simulator.recommender.training.log import Examples
 
 _NO_PRIOR = 0.001
@@ -56,7 +56,7 @@ class Statistics(NamedTuple):
     user_format: PerUser[Floats]
     profile: PerUser[Floats]
     """The sum of the content vectors that the user clicked."""
-    recent: RecentClicks
+    recent: RecentItems
     position: Doubles
     """Clicks and exposures by position: of the funnel's items, of all items, then of each placement's."""
 
@@ -118,7 +118,7 @@ def no_statistics(topics: int, dimensions: int) -> Statistics:
         floats(0, topics, 2),
         floats(0, 2, 2),
         floats(0, dimensions),
-        no_clicks(),
+        no_items(),
         np.zeros((FIRST_PLACEMENT, MAX_SLATE, 2)),
     )
 
@@ -139,7 +139,10 @@ def _count(
         user = requests.users[row]
         for position in range(filled(shown.items[row])):
             item, click = shown.items[row, position], clicks[row, position]
-            place, teaches = position * by_position, shown.weights[row] > 0
+            place, teaches = (
+                min(shown.first_positions[row] + position, MAX_SLATE - 1) * by_position,
+                shown.weights[row] > 0,
+            )
             own = statistics.position[rows[row, position] if by_placement else FUNNEL, place]
             # Where the funnel never gets a position, all traffic still tells what that position is worth.
             overall = _smoothed_ctr(statistics.position[_ALL, place], _PRIOR_CTR)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Floats, Ints, sigmoid
+from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper
 from simulator.recommender.models.position import (
     Form,
@@ -40,21 +41,21 @@ def find_slopes(
 ) -> None:
     """Fills `slopes`, not yet weighted, and takes the step on what is learned of positions."""
     items, labels, weight = examples.items[row], examples.labels[row], examples.weights[row]
-    rate = loss.rate * _POSITION_STEP
+    rate, first = loss.rate * _POSITION_STEP, examples.first_positions[row]
     for column in range(len(items)):
-        slopes[column] = 0.0
+        slopes[column], position = 0.0, min(first + column, MAX_SLATE - 1)
         if items[column] != EMPTY and loss.kind == POINTWISE:
             slopes[column] = learn_position(
-                positions, loss.form, column, odds[column], labels[column], weight, rate
+                positions, loss.form, position, odds[column], labels[column], weight, rate
             )
         elif loss.kind != ORDER:
-            odds[column] += offset(positions, loss.form, column)
+            odds[column] += offset(positions, loss.form, position)
     if loss.kind == LISTWISE:
         add_listwise(items, odds, labels, 1.0, slopes)
     elif loss.kind != POINTWISE:
         _add_pairwise(items, odds, labels, slopes)
     for column in range(len(items) if loss.kind in (PAIRWISE, LISTWISE) else 0):
-        learn_offset(positions, loss.form, column, slopes[column], weight, rate)
+        learn_offset(positions, loss.form, min(first + column, MAX_SLATE - 1), slopes[column], weight, rate)
 
 
 @helper

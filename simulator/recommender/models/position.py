@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from simulator.core.arrays import EMPTY, Doubles, Floats, Ints, floats, sigmoid
-from simulator.core.batches import MAX_SLATE
+from simulator.core.batches import MAX_SLATE, positions_from
 from simulator.core.jit import helper, kernel
 from simulator.core.settings import Settings, Share, refusal, setting
 from simulator.kernels.adagrad import SUM_KEPT, step
@@ -114,8 +114,9 @@ def _estimate_propensities(state: PositionWeights, pages: Iterable[Page]) -> Non
     state.counts[:] *= SUM_KEPT
     for page in pages:
         events = np.stack([page.feedback.clicks, page.shown.items != EMPTY])
-        state.counts[0, :, : events.shape[2]] += events.sum(axis=1)
-        state.counts[1, :, : events.shape[2]] += events[:, page.random].sum(axis=1)
+        positions = positions_from(page.requests.first_position, events.shape[2])
+        for counts, own in zip(state.counts, (events, events[:, page.random]), strict=True):
+            np.add.at(counts.T, positions, own.sum(axis=1).T)
     clicks, exposures = state.counts[1 if state.counts[1].any() else 0]
     prior = (clicks.sum() + 1) / (exposures.sum() + 1)
     rates = (clicks + 1) / (exposures + 1 / prior)

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from simulator.core.arrays import Floats, Ints
-from simulator.core.batches import Diagnostics
+from simulator.core.arrays import Floats, Ints, ints
+from simulator.core.batches import Diagnostics, positions_from
 from simulator.recommender.serving.funnel import Models, Ranking
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.settings import SystemSettings
@@ -28,7 +28,7 @@ def diagnose(
     found, ranker = Diagnostics(), serving(system.rank)
     if ranker and ranker.predicts_ctr() and ("ranker" in measure or "position" in measure):
         model, own = models("rank"), system.feature_schema().select(features, ranker.feature_schema())
-        positions = np.tile(np.arange(slates.shape[1], dtype=np.int32), (len(slates), 1))
+        positions = positions_from(ints(len(slates), fill=batch.requests.first_position), slates.shape[1])
         as_shown, on_top = (
             ranker.chances(model, slates, own, batch, at) for at in (positions, 0 * positions)
         )

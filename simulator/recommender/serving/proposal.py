@@ -55,6 +55,7 @@ def propose(
         draft.random,
         draft.propensities,
         diagnostics,
+        batch.requests.first_position,
     )
     return Proposal(
         served,
@@ -76,12 +77,14 @@ def _orders(system: SystemSettings, ranking: Ranking, batch: Batch) -> dict[str,
         features = system.feature_schema().select(
             _taken(ranking.features, _places_of(items, ranking), 0), BASIC
         )
-        found["ranker_order"] = Examples(users, items, features, labels, weights)
+        found["ranker_order"] = Examples(users, items, features, labels, weights, 0 * users)
     if ranking.preranked is not None and "prerank_order" in wanted:
         items, labels = sample_ends(
             best_first(ranking.preranked, batch.ties)[0], batch.keys("pre-ranker's ends")
         )
-        found["prerank_order"] = Examples(users, items, batch.view.item_features[items], labels, weights)
+        found["prerank_order"] = Examples(
+            users, items, batch.view.item_features[items], labels, weights, 0 * users
+        )
     return found
 
 

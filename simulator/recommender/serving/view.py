@@ -13,7 +13,16 @@ from simulator.core.jit import kernel
 from simulator.core.public import Audience, Catalogue
 from simulator.core.tables import Vacancies
 from simulator.kernels.bonus import NO_BONUS, ExplorationBonus, add_to_rows, bonus_starts
-from simulator.kernels.recent_clicks import MEMORY, RecentClicks, fetch_clicks, latest_clicks, list_spent
+from simulator.kernels.recent_items import (
+    EXPOSURE_MEMORY,
+    MEMORY,
+    RecentItems,
+    fetch_latest,
+    latest_items,
+    list_latest,
+    list_spent,
+    no_items,
+)
 from simulator.kernels.vectors import padded_vectors
 from simulator.recommender.features.basic import item_features
 from simulator.recommender.features.groups import BASIC, FEATURE_GROUPS, Schema
@@ -73,6 +82,7 @@ class Batch:
     requests: Requests
     slate_size: int
     hide_clicked_days: int
+    hide_seen_days: int = 0
     bonus: ExplorationBonus = NO_BONUS
 
     def subset(self, rows: Ints) -> "Batch":
@@ -92,17 +102,21 @@ class Batch:
     @cached_property
     def history(self) -> Ints:
         """For each request, the live items that the user clicked last, latest first. The log keeps it."""
-        return latest_clicks(
+        return latest_items(
             self.view.statistics.recent, self.requests.users, self.view.catalogue.birth_day, MEMORY
         )
 
     @cached_property
     def hidden(self) -> Ints:
-        """For each request, the items that must not be shown: clicked lately, or on an earlier page."""
+        """For each request, the items that must not be shown: clicked or seen lately, or on an earlier page."""
         view, requests = self.view, self.requests
-        hidden = ints(len(requests.users), MEMORY + requests.earlier.shape[1], fill=-1)
-        since = requests.day + 1 - self.hide_clicked_days
-        _list_hidden(view.statistics.recent, requests, since, view.catalogue.birth_day, hidden)
+        seen = view.feature_states["seen"] if self.hide_seen_days else no_items()
+        most = (
+            min(int(seen.total[requests.users].max(initial=0)), EXPOSURE_MEMORY) if self.hide_seen_days else 0
+        )
+        hidden = ints(len(requests.users), MEMORY + requests.earlier.shape[1] + most, fill=-1)
+        since = requests.day + 1 - self.hide_clicked_days, requests.day + 1 - self.hide_seen_days
+        _list_hidden(view.statistics.recent, seen, requests, *since, view.catalogue.birth_day, hidden)
         return hidden
 
     def with_bonus(self, items: Ints, log_odds: Floats) -> Floats:
@@ -116,15 +130,24 @@ class Batch:
         view = self.view
         parts = [
             FEATURE_GROUPS[group].compute(view.feature_states[group], view.prepared(group), items, self)
-            for group in schema.groups
+            for group in schema.computed
         ]
         return np.concatenate(parts, axis=2, dtype=np.float32) if len(parts) > 1 else parts[0]
 
 
 @kernel
 def _list_hidden(
-    recent: RecentClicks, requests: Requests, since_day: int, birth_day: Ints, hidden: Ints
+    clicked: RecentItems,
+    seen: RecentItems,
+    requests: Requests,
+    clicked_since: int,
+    seen_since: int,
+    birth_day: Ints,
+    hidden: Ints,
 ) -> None:
     for row in range(len(hidden)):
-        fetch_clicks(recent, requests.users[min(row + 1, len(hidden) - 1)])
-        list_spent(recent, requests.users[row], since_day, birth_day, requests.earlier[row], hidden[row])
+        user = requests.users[row]
+        fetch_latest(clicked, requests.users[min(row + 1, len(hidden) - 1)])
+        count = list_spent(clicked, user, clicked_since, birth_day, requests.earlier[row], hidden[row])
+        if len(seen.total):
+            list_latest(seen, user, seen_since, birth_day, hidden[row, count:])

@@ -189,6 +189,10 @@ class Ranker(Stage):
         """The name of a single prediction: a signal's, or `score` if it only orders items."""
         return "click"
 
+    def prediction_names(self) -> tuple[str, ...]:
+        """Of all that it predicts. Empty if that is known only once it runs."""
+        return (self.predicts(),)
+
     def predict(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Predictions:
         return Predictions.named(self.predicts(), self.score(model, items, features, batch))
 
@@ -208,6 +212,10 @@ class Ranker(Stage):
 
 class Objective(Stage):
     role: ClassVar[str] = "objective"
+
+    def predictions_used(self) -> tuple[str, ...]:
+        """Those that it asks for by name."""
+        return ()
 
     @abstractmethod
     def value(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Bools, Floats, Ints, Longs, filled, ints
-from simulator.core.batches import Candidates, Requests
+from simulator.core.batches import Candidates, Requests, positions_from
 from simulator.core.draws import below, mix
 from simulator.core.jit import kernel
 from simulator.core.public import Audience, Catalogue, Turnover
@@ -28,7 +28,12 @@ class Examples(NamedTuple):
     features: Floats
     labels: Floats
     weights: Floats
-    """Of each request."""
+    first_positions: Ints
+    """These two are of each request. In one long feed, a page starts where the last one ended."""
+
+    @property
+    def positions(self) -> Ints:
+        return positions_from(self.first_positions, self.items.shape[1])
 
     def rows(self, rows: Longs) -> "Examples":
         return Examples._make(column[rows] for column in self)
@@ -43,7 +48,7 @@ class Page(NamedTuple):
     """Each user's latest clicks before the page, latest first, so none of the page's own labels."""
     schema: Schema
     shown: Examples
-    """Labelled by clicks; the column is the position."""
+    """Labelled by clicks; the column is the position on the page."""
     terms: dict[str, Floats]
     """What the objective asked to have logged. NaN for an item that it did not score."""
     feedback: Feedback
@@ -105,7 +110,12 @@ def apart(shown: Examples, rows: Longs, positions: Longs) -> Examples:
     own = np.arange(shown.items.shape[1]) == positions[:, None]
     items = np.where(own, shown.items[rows], np.int32(EMPTY))
     return Examples(
-        shown.users[rows], items, shown.features[rows], own.astype(np.float32), shown.weights[rows]
+        shown.users[rows],
+        items,
+        shown.features[rows],
+        own.astype(np.float32),
+        shown.weights[rows],
+        shown.first_positions[rows],
     )
 
 

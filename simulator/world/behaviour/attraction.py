@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from simulator.core.arrays import (
-    EMPTY,
     Bools,
     Doubles,
     Floats,
@@ -21,46 +20,87 @@ from simulator.core.arrays import (
 from simulator.core.batches import MAX_SLATE, Requests
 from simulator.core.jit import helper, kernel
 from simulator.kernels.prefetch import prefetch
-from simulator.kernels.recent_clicks import MEMORY, RecentClicks, fetch_clicks, list_spent
-from simulator.kernels.vectors import add_highest_dots, dot, padded_width, scale, working_space
+from simulator.kernels.recent_items import (
+    EXPOSURE_MEMORY,
+    RecentItems,
+    fetch_latest,
+    list_latest,
+    list_spent,
+    no_items,
+)
+from simulator.kernels.vectors import (
+    add_highest_dots,
+    fill,
+    padded_width,
+    scale,
+    times_chance,
+    with_padding,
+    working_space,
+)
+from simulator.world.behaviour.intent import Intent, cosines_passed, has_intent
 from simulator.world.population.users import UserTruth
 from simulator.world.settings import MAX_PEAKS
 
+_A_ROW = 2 * EXPOSURE_MEMORY
 WEAKEST_PEAK = 0.75
 """The match with a peak of no weight, against that with the user's heaviest."""
 
 
-class Intent(NamedTuple):
-    """What each user's current visit is after. Items that lie far from it attract less."""
+class Passes(NamedTuple):
+    """Items that users were shown and passed over."""
 
-    vectors: Floats
-    """For each user, or zeros. There are no rows if nobody ever has an intent."""
-    penalties: Doubles
-    """For each user, the log-odds that the farthest items lose."""
-    cosines: Doubles
-    """Each that an item passes wins back an equal part of the penalty."""
+    recent: RecentItems
+    """It has no rows if that costs nothing."""
+    since_day: int
+    penalty: float
+    """In log-odds, for each time."""
+
+
+class Favourites(NamedTuple):
+    """Items that attract some users more. The oracle's bounds do not hold for them, so it tries each."""
+
+    starts: Ints
+    """Where each user's begin in `items`. Empty if nobody has any."""
+    items: Ints
+    bonus: float
+
+
+class Enjoyable(NamedTuple):
+    """The log-odds of enjoyment are the item's own, plus a share of what the match adds to those of a click."""
+
+    items: Floats
+    """Empty in a world without enjoyment."""
+    match: float
 
 
 class Scene(NamedTuple):
     """All that attraction depends on today."""
 
     users: UserTruth
-    recent: RecentClicks
+    recent: RecentItems
     vector: Floats
     appeal: Floats
     format: Floats
-    topic: Ints
+    group: Ints
+    """Of each item: what users tire of. It is the topic, unless a mechanism replaces it."""
+    directions: Floats
+    """Of each group."""
     birth_day: Ints
     match: float
     repeat_after_days: int
     satiation: Doubles
-    """What an item keeps when so many of its topic stand above it."""
-    # Mechanisms set the rest. These only ever lower the log-odds, so the oracle's bounds hold without them.
+    """What an item keeps when so many of its group stand above it."""
+    # Mechanisms set the rest. All but favourites only lower the log-odds, so the oracle's bounds hold.
     aversions: Doubles = np.zeros((0, 0))
     """By aversion and user."""
     averse_to: Floats = floats(0, 0)
     """By aversion and item."""
     intent: Intent = Intent(floats(0, 0), np.zeros(0), np.zeros(0))
+    passes: Passes = Passes(no_items(), 0, 0.0)
+    favourites: Favourites = Favourites(ints(0), ints(0), 0.0)
+    enjoyable: Enjoyable = Enjoyable(floats(0), 0.0)
+    times_enjoyment: bool = False
+    """Whether each attraction is multiplied by the enjoyment that a click would bring."""
 
     def with_aversion(self, users: Doubles, items: Floats | Bools) -> "Scene":
         """Takes the user's weight times the item's off the log-odds. Neither may be negative."""
@@ -80,13 +120,19 @@ class Viewer(NamedTuple):
     """For each item, the last row in which it had no attraction."""
     listed: Ints
     above: Ints
-    """For each topic, the items on a slate so far. Zeros between slates."""
+    """For each group, the items on a slate so far. Zeros between slates."""
     columns: Floats
     odds: Floats
+    passed: Ints
+    """For each item, the last row that had passed it over times _A_ROW, plus how often."""
+    favoured: Ints
+    """For each item, the last row of which it was a favourite."""
+    enjoyed: Floats
 
 
-def viewer_for(scene: Scene, requests: Requests) -> Viewer:
-    spent, listed = ints(len(scene.topic), fill=-1), ints(MEMORY + requests.earlier.shape[1])
+def viewer_for(scene: Scene, requests: Requests, most: int = MAX_SLATE) -> Viewer:
+    """For `most` items at once."""
+    spent, listed = ints(len(scene.group), fill=-1), ints(EXPOSURE_MEMORY + requests.earlier.shape[1])
     above = ints(scene.users.appetite.shape[1])
     return Viewer(
         aligned(MAX_PEAKS, scene.vector.shape[1]),
@@ -96,6 +142,9 @@ def viewer_for(scene: Scene, requests: Requests) -> Viewer:
         above,
         working_space(scene.vector.shape[1]),
         floats(padded_width(MAX_SLATE)),
+        ints(len(scene.group) * bool(len(scene.passes.recent.total))),
+        ints(len(scene.group) * bool(len(scene.favourites.items)), fill=-1),
+        floats(padded_width(max(most, MAX_SLATE)) * scene.times_enjoyment),
     )
 
 
@@ -106,11 +155,44 @@ def slate_attraction(scene: Scene, requests: Requests, slates: Ints) -> Doubles:
     return result
 
 
+def slate_enjoyment(scene: Scene, requests: Requests, slates: Ints) -> Doubles:
+    """What a click at each position would bring, from 0 to 1."""
+    result = np.zeros(slates.shape)
+    _slate_enjoyment(scene, requests.users, slates, viewer_for(scene, requests), result)
+    return result
+
+
 @helper
 def focus(scene: Scene, requests: Requests, row: int, viewer: Viewer) -> None:
-    user, users = requests.users[row], scene.users
+    user, passes = requests.users[row], scene.passes
     _fetch_user(scene, requests.users[min(row + 1, len(requests.users) - 1)])
-    heaviest = 0.0
+    _set_pulls(scene, user, viewer)
+    since = requests.day + 1 - scene.repeat_after_days
+    for place in range(
+        list_spent(scene.recent, user, since, scene.birth_day, requests.earlier[row], viewer.listed)
+    ):
+        viewer.spent[unsigned(viewer.listed[place])] = row
+    if len(viewer.passed):
+        for place in range(
+            list_latest(passes.recent, user, passes.since_day, scene.birth_day, viewer.listed)
+        ):
+            item = unsigned(viewer.listed[place])
+            viewer.passed[item] = max(viewer.passed[item], row * _A_ROW) + 1
+    first, end = span_of(scene.favourites, user)
+    for item in scene.favourites.items[first:end]:
+        viewer.favoured[unsigned(item)] = row
+
+
+@helper
+def span_of(favourites: Favourites, user: int) -> tuple[int, int]:
+    if not len(favourites.items):
+        return 0, 0
+    return int(favourites.starts[user]), int(favourites.starts[user + 1])
+
+
+@helper
+def _set_pulls(scene: Scene, user: int, viewer: Viewer) -> None:
+    users, heaviest = scene.users, 0.0
     for peak in range(users.peak_count[user]):
         heaviest = max(heaviest, users.peak_weights[user, peak])
     for peak in range(users.peak_count[user]):
@@ -119,11 +201,6 @@ def focus(scene: Scene, requests: Requests, row: int, viewer: Viewer) -> None:
         )
         viewer.strengths[peak] = strength
         scale(viewer.pulls[peak], users.peaks[user, peak], strength)
-    since = requests.day + 1 - scene.repeat_after_days
-    for place in range(
-        list_spent(scene.recent, user, since, scene.birth_day, requests.earlier[row], viewer.listed)
-    ):
-        viewer.spent[unsigned(viewer.listed[place])] = row
 
 
 @helper
@@ -132,11 +209,11 @@ def _fetch_user(scene: Scene, user: int) -> None:
         prefetch(scene.users.peaks, (user, peak))
     prefetch(scene.users.peak_weights, user)
     prefetch(scene.users.appetite, user)
-    fetch_clicks(scene.recent, user)
+    fetch_latest(scene.recent, user)
 
 
 @helper
-def log_odds(scene: Scene, viewer: Viewer, user: int, items: Ints, odds: Floats) -> None:
+def log_odds(scene: Scene, viewer: Viewer, row: int, user: int, items: Ints, odds: Floats) -> None:
     """Fills `odds`, which is padded."""
     taste, peaks = scene.users.taste[user], scene.users.peak_count[user]
     for place in range(len(items)):
@@ -144,62 +221,64 @@ def log_odds(scene: Scene, viewer: Viewer, user: int, items: Ints, odds: Floats)
         prefetch(scene.vector, item)
         odds[place] = scene.appeal[item] + taste * scene.format[item]
     add_highest_dots(odds, scene.vector, items, viewer.pulls[:peaks], viewer.columns)
+    for place in range(len(items) if scene.times_enjoyment else 0):
+        item = unsigned(items[place])
+        match = odds[place] - scene.appeal[item] - taste * scene.format[item]
+        viewer.enjoyed[place] = _enjoyment_odds(scene.enjoyable, item, match)
+    for place in range(len(items) if len(viewer.passed) else 0):
+        odds[place] -= single(scene.passes.penalty) * single(
+            max(viewer.passed[unsigned(items[place])] - row * _A_ROW, 0)
+        )
+    first, end = span_of(scene.favourites, user)
+    for place in range(len(items) if first < end else 0):
+        odds[place] += single(scene.favourites.bonus) * single(viewer.favoured[unsigned(items[place])] == row)
     for aversion in range(len(scene.aversions)):
         for place in range(len(items)):
             odds[place] -= single(
                 scene.aversions[aversion, user] * scene.averse_to[aversion, unsigned(items[place])]
             )
     intent = scene.intent
-    for place in range(len(items) if _has_intent(intent, user) else 0):
-        passed = _cosines_passed(intent, user, scene.vector[unsigned(items[place])])
+    for place in range(len(items) if has_intent(intent, user) else 0):
+        passed = cosines_passed(intent, user, scene.vector[unsigned(items[place])])
         odds[place] -= single(intent.penalties[user] * (1 - passed / len(intent.cosines)))
+    if scene.times_enjoyment:
+        times_chance(odds[: with_padding(len(items))], viewer.enjoyed)
 
 
-def nearness_of(intent: Intent, vectors: Floats, users: Ints, slates: Ints) -> Ints:
-    """How many of the intent's cosines each item passes, or EMPTY where there is no intent or no item."""
-    passed = ints(*slates.shape, fill=EMPTY)
-    _nearness(intent, vectors, users, slates, passed)
-    return passed
+@helper
+def _enjoyment_odds(enjoyable: Enjoyable, item: int, match: float) -> float:
+    return single(enjoyable.items[item] + single(enjoyable.match) * match)
 
 
 @kernel
-def _nearness(intent: Intent, vectors: Floats, users: Ints, slates: Ints, passed: Ints) -> None:
+def _slate_enjoyment(scene: Scene, users: Ints, slates: Ints, viewer: Viewer, result: Doubles) -> None:
     for row in range(len(slates)):
-        for position in range(filled(slates[row]) if _has_intent(intent, users[row]) else 0):
-            passed[row, position] = _cosines_passed(intent, users[row], vectors[slates[row, position]])
+        items, peaks = slates[row, : filled(slates[row])], scene.users.peak_count[users[row]]
+        _set_pulls(scene, users[row], viewer)
+        fill(viewer.odds[: with_padding(len(items))], 0.0)
+        add_highest_dots(viewer.odds, scene.vector, items, viewer.pulls[:peaks], viewer.columns)
+        for position, item in enumerate(items):
+            result[row, position] = sigmoid(_enjoyment_odds(scene.enjoyable, item, viewer.odds[position]))
 
 
 @helper
-def _has_intent(intent: Intent, user: int) -> bool:
-    return len(intent.vectors) > 0 and dot(intent.vectors[user], intent.vectors[user]) > 0
-
-
-@helper
-def _cosines_passed(intent: Intent, user: int, vector: Floats) -> int:
-    cosine, passed = dot(intent.vectors[user], vector), 0
-    for threshold in intent.cosines:
-        passed += cosine > threshold
-    return passed
-
-
-@helper
-def attraction(scene: Scene, user: int, topic: int, odds: float) -> float:
-    return single(sigmoid(odds) * scene.users.appetite[user, topic])
+def attraction(scene: Scene, user: int, group: int, odds: float) -> float:
+    return single(sigmoid(odds) * scene.users.appetite[user, group])
 
 
 @helper
 def attract_slate(scene: Scene, viewer: Viewer, row: int, user: int, slate: Ints, result: Doubles) -> None:
     count = filled(slate[: len(result)])
-    log_odds(scene, viewer, user, slate[:count], viewer.odds)
+    log_odds(scene, viewer, row, user, slate[:count], viewer.odds)
     for position in range(count):
         item = unsigned(slate[position])
-        topic = unsigned(scene.topic[item])
+        group = unsigned(scene.group[item])
         if viewer.spent[item] != row:
-            pull = attraction(scene, user, topic, viewer.odds[position])
-            result[position] = pull * scene.satiation[unsigned(viewer.above[topic])]
-        viewer.above[topic] += 1
+            pull = attraction(scene, user, group, viewer.odds[position])
+            result[position] = pull * scene.satiation[unsigned(viewer.above[group])]
+        viewer.above[group] += 1
     for position in range(count):
-        viewer.above[unsigned(scene.topic[unsigned(slate[position])])] = 0
+        viewer.above[unsigned(scene.group[unsigned(slate[position])])] = 0
 
 
 @kernel

@@ -21,6 +21,9 @@ class ClickModel(Component):
     best_first: ClassVar[bool] = True
     """Whether a slate is worth most with its most attractive items first. Without that there is no oracle."""
 
+    fixed_attention: ClassVar[bool] = False
+    """Whether a look does not depend on the items above. Without that there is no regret in enjoyment."""
+
     @abstractmethod
     def click_chances(self, attraction: Doubles) -> Doubles:
         """The exact chance of a click at each position, which is the last axis."""
@@ -29,10 +32,17 @@ class ClickModel(Component):
         """The clicks that happen. By default the positions are independent."""
         return luck("click") < self.click_chances(attraction)
 
+    def look_chances(self, attraction: Doubles) -> Doubles:
+        """The chance that each position is looked at."""
+        attraction = np.maximum(attraction, 1e-9)
+        return self.click_chances(attraction) / attraction
+
 
 @component("position_based")
 class PositionBased(ClickModel):
     """The chance of a look depends on the position alone."""
+
+    fixed_attention = True
 
     decay: Share = setting(
         0.8, "Each position gets this share of the attention of the one above.", (0.65, 0.95)
@@ -45,6 +55,8 @@ class PositionBased(ClickModel):
 @component("position_curve")
 class PositionCurve(ClickModel):
     """The chance of a look at each position is given as a list."""
+
+    fixed_attention = True
 
     attention: Annotated[tuple[Share, ...], Field(min_length=1, max_length=MAX_SLATE)] = setting(
         (1.0, 0.7, 0.55, 0.45, 0.38, 0.33, 0.29, 0.26, 0.24, 0.22),

@@ -8,7 +8,7 @@ import numpy as np
 from simulator.core.arrays import Bools, Ints
 from simulator.core.batches import Requests
 from simulator.core.jit import helper, kernel
-from simulator.kernels.recent_clicks import remember
+from simulator.kernels.recent_items import remember
 from simulator.kernels.vectors import divide, dot, move_toward
 from simulator.world.behaviour.attraction import Scene
 from simulator.world.settings import CoreSettings
@@ -43,7 +43,7 @@ def absorb(scene: Scene, rates: Rates, requests: Requests, slates: Ints, clicks:
                 item = slates[row, position]
                 count += 1
                 remember(scene.recent, user, item, requests.day)
-                users.appetite[user, scene.topic[item]] *= rates.appetite_kept
+                users.appetite[user, scene.group[item]] *= rates.appetite_kept
                 _drift(scene, rates, user, item)
         users.satisfaction[user] += rates.satisfaction * (count / rates.par - users.satisfaction[user])
 

@@ -5,12 +5,15 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 from typing import ClassVar, Protocol, TypeVar
 
+from simulator.core.arrays import Doubles, Ints
 from simulator.core.batches import Requests
 from simulator.core.draws import Draws
 from simulator.core.settings import Settings
 from simulator.core.signals import SIGNALS, Signal
 from simulator.core.tables import Vacancies
 from simulator.world.behaviour.attraction import Scene
+from simulator.world.behaviour.click_models import ClickModel
+from simulator.world.behaviour.habits import Rates
 from simulator.world.measuring import Definition, Family
 from simulator.world.population.items import Works
 from simulator.world.population.population import Population, Supply
@@ -25,7 +28,14 @@ class Host(Protocol):
     population: Population
     makeup: Draws
     luck: Draws
+    day: int
     par: float
+    scene: Scene
+    mechanisms: dict[str, "Mechanism"]
+
+    def click_model(self, requests: Requests) -> ClickModel: ...
+
+    def random_slates(self) -> tuple[Requests, Ints, Doubles]: ...
 
 
 class Mechanism:
@@ -41,6 +51,8 @@ class Mechanism:
     """Whether the world is made of that group, which then cannot change once it runs."""
     also_needs: ClassVar[dict[str, str]] = {}
     """Settings of its own, by dotted key, that act only while another mechanism is on too."""
+    replaces: ClassVar[tuple[str, ...]] = ()
+    """Settings of the world, by dotted key, that do nothing while it is on."""
     after: ClassVar[tuple[str, ...]] = ()
     """The mechanisms whose hooks run before its own."""
     signals: ClassVar[tuple[Signal, ...]] = ()
@@ -50,6 +62,9 @@ class Mechanism:
     measure: ClassVar[tuple[str, str] | None] = None
     """The name and description of their optional group, if they cost time. It is on with the mechanism."""
 
+    turns_on_measures: ClassVar[tuple[str, ...]] = ()
+    """Other optional groups that are on with it."""
+
     def __init__(self, world: Host) -> None:
         self.world = world
 
@@ -57,6 +72,11 @@ class Mechanism:
     def daily_growth(cls, settings: CoreSettings) -> float:
         """The most by which it makes the catalogue grow, as a share of the first. For estimates of memory."""
         return 0.0
+
+    @classmethod
+    def bytes_a_user(cls) -> int:
+        """Of its state, if that is large. For estimates of memory."""
+        return 0
 
     def take_stock(self, day: int) -> None:
         """At dawn, before anyone comes or goes. Not on the world's first day."""
@@ -76,11 +96,26 @@ class Mechanism:
         """For the day."""
         return scene
 
+    def shape_habits(self, rates: Rates) -> Rates:
+        """For the day, once the scene is whole."""
+        return rates
+
+    def wish_to_visit(self, users: Ints, wish: Doubles) -> Doubles:
+        """The visits that each would make in a tick."""
+        return wish
+
     def begin_visit(self, requests: Requests) -> Requests:
         return requests
 
+    def click_model(self, requests: Requests, model: ClickModel) -> ClickModel:
+        return model
+
     def respond(self, response: Response) -> None:
-        """Once the clicks of a page are known."""
+        """Once the clicks of a page are known, and before they change the user."""
+
+    def turn_page(self, requests: Requests, chances: Doubles, keenness: Doubles) -> Doubles:
+        """The chance that each user asks for the next page."""
+        return chances
 
     @classmethod
     def delay_days(cls, signal: str, settings: CoreSettings) -> float:

@@ -10,7 +10,16 @@ from simulator.core.arrays import EMPTY, Bools, Doubles, Ints, Longs
 from simulator.core.batches import Served
 from simulator.core.settings import Settings, Share, setting
 from simulator.core.tables import Vacancies, joined, take_rows
-from simulator.world.measuring import Columns, Definition, Family, Members, Reading, Traffic, gini
+from simulator.world.measuring import (
+    COHORT_DAYS,
+    Columns,
+    Definition,
+    Family,
+    Members,
+    Reading,
+    Traffic,
+    gini,
+)
 from simulator.world.mechanisms.base import Host, Mechanism, mechanism
 from simulator.world.mechanisms.commerce import Conversions
 from simulator.world.population.items import Authorship, Works
@@ -124,6 +133,13 @@ class CreatorMetrics(Family):
         yield Reading("income_gini", gini(incomes))
         yield Reading("active_creators", count)
         yield Reading("creator_retention", count, creators.ever_joined)
+        for days in COHORT_DAYS[1:]:
+            first, end = creators.joined_on.get(members.day - days, (0, 0))
+            yield Reading(
+                f"creator_retention_d{days}", ((first <= roster.id) & (roster.id < end)).sum(), end - first
+            )
+        small = np.argsort(roster.pay, kind="stable")[: count // 2]
+        yield Reading("small_creator_income", incomes[small].sum(), len(small))
         yield Reading("creator_skill", roster.skill.sum(), count)
         yield Reading("creator_topics", count**2, (np.bincount(roster.topic) ** 2).sum())
 
@@ -140,7 +156,20 @@ _OF_CREATORS = {
     "creator_income": ("Income per creator", "An active creator's income in a day, a click paying 1.", False),
     "income_gini": ("Income Gini", "Gini coefficient of a day's income over active creators.", False),
     "active_creators": ("Active creators", "Creators who have joined and not left.", False),
-    "creator_retention": ("Creator retention", "Active creators over all who ever joined.", True),
+    "creator_retention": ("Creators who have not left", "Active creators over all who ever joined.", True),
+    **{
+        f"creator_retention_d{days}": (
+            f"Creators' day-{days} retention",
+            f"Of the new creators of {days} days ago, those who have not left.",
+            True,
+        )
+        for days in COHORT_DAYS[1:]
+    },
+    "small_creator_income": (
+        "Income per small creator",
+        "The same as `creator_income`, for the half whose items have lately paid least.",
+        False,
+    ),
     "creator_skill": ("Creators' skill", "Mean true skill of the active creators; a newcomer's is 0.", False),
     "creator_topics": (
         "Topics of creators",
@@ -185,6 +214,8 @@ class Creators(Mechanism):
         self._due, self.ever_joined = float(self._founders), 0
         self.roster = self._recruits()
         self._topic_pay = np.full(world.settings.topics.count, self.roster.pay[0])
+        self.joined_on: dict[int, tuple[int, int]] = {}
+        """By day, the range of the newcomers' ids."""
         self._earned_today = np.zeros(0)
         """For each item slot."""
 
@@ -215,7 +246,9 @@ class Creators(Mechanism):
             chance = turnover.base + turnover.unpaid * unhappiness(self.roster.pay, turnover.threshold)
             staying = self.world.luck.uniform("creator leaves", self.roster.id, day) >= chance
             self._due += turnover.daily_joiners * self._founders
-            self.roster = joined([take_rows(self.roster, staying), self._recruits()])
+            first, self.roster = self.ever_joined, joined([take_rows(self.roster, staying), self._recruits()])
+            self.joined_on[day] = first, self.ever_joined
+            self.joined_on.pop(day - max(COHORT_DAYS) - 1, None)
 
     def choose_works(self, day: int, works: Works) -> Works:
         """The first items are shared out at random. Then each posts enough to keep `items_each` live."""

@@ -11,7 +11,8 @@ from simulator.core.settings import Share, setting
 from simulator.core.signals import Signal
 from simulator.core.tables import PerUser, Vacancies, reset
 from simulator.kernels.vectors import padded_width
-from simulator.world.behaviour.attraction import Intent, Scene, nearness_of
+from simulator.world.behaviour.attraction import Scene
+from simulator.world.behaviour.intent import Intent, nearness_of
 from simulator.world.measuring import Columns, Definition, Family, Members, Reading, Traffic, tally
 from simulator.world.mechanisms.base import Host, Mechanism, mechanism
 from simulator.world.population.topics import unit_length
@@ -75,6 +76,8 @@ class Search(Mechanism):
             "amount",
             "A rater's level of relevance, from 1 to 4, for a sample of results.",
             column="relevance_rating",
+            sampled=True,
+            after_click=False,
         ),
     )
     family = RelevanceMetrics

@@ -1,8 +1,8 @@
 """The live catalogue, laid out so that the oracle can rule out most of it unseen.
 
-An item lies at some angle to its topic, and so does a user's peak. Their match is at most
+An item lies at some angle to its group, and so does a user's peak. Their match is at most
 strength × (cos × cos + sin × sin). An item's *promise* is its appeal and a typical share of its sine. What is
-left of the bound varies little within a topic, and is bounded by the topic's *reach*.
+left of the bound varies little within a group, and is bounded by the group's *reach*.
 """
 
 from typing import NamedTuple
@@ -28,7 +28,6 @@ from simulator.kernels.lanes import LANES, at_least, load, lowest_bit, maximum, 
 from simulator.kernels.packing import find_at_least, pack_places
 from simulator.kernels.quantize import aim, first_block, quantize, upper_dots
 from simulator.world.behaviour.attraction import WEAKEST_PEAK, Scene, Viewer
-from simulator.world.population.topics import Topics
 from simulator.world.settings import MAX_PEAKS
 
 _APPEAL, _SHELF, _LABEL_CODE = 0, 1, 4
@@ -43,7 +42,7 @@ _GROWTH = 8
 
 
 class CatalogueIndex(NamedTuple):
-    """A shelf holds one topic's items of one format, in blocks of 16, the most promising first.
+    """A shelf holds one group's items of one format, in blocks of 16, the most promising first.
 
     The shelves of short items come first. Each format has as many as `directions` has columns.
     """
@@ -59,10 +58,10 @@ class CatalogueIndex(NamedTuple):
     labels: Floats
     """For each slot: the same, and its shelf."""
     directions: Floats
-    """By dimension and topic."""
+    """By dimension and group."""
     cosines: Floats
     sines: Floats
-    """Of each topic's items, the least and the most."""
+    """Of each group's items, the least and the most."""
     sine_weight: float
 
 
@@ -81,7 +80,7 @@ class Search(NamedTuple):
 
 
 def search_of(index: CatalogueIndex) -> Search:
-    count, most = index.starts.shape[1], MAX_PEAKS * len(index.items) + LANES
+    count, most = index.starts.shape[1], (MAX_PEAKS + 1) * len(index.items) + LANES
     words = index.blocks.shape[1] - _BLOCK_CODE
     spaces = np.empty(most, np.float32), np.empty(most // LANES, np.int64), np.empty(most, np.int32)
     return Search(
@@ -89,14 +88,12 @@ def search_of(index: CatalogueIndex) -> Search:
     )
 
 
-def build_catalogue_index(scene: Scene, live: Bools, topics: Topics) -> CatalogueIndex:
-    width, items = padded(len(topics.shares)), slots_of(live)
-    topic, weight = scene.topic[items], WEAKEST_PEAK * scene.match
-    cosine = np.einsum(
-        "ij,ij->i", scene.vector[items, : topics.directions.shape[1]], topics.directions[topic]
-    )
+def build_catalogue_index(scene: Scene, live: Bools) -> CatalogueIndex:
+    width, items = padded(len(scene.directions)), slots_of(live)
+    group, weight = scene.group[items], WEAKEST_PEAK * scene.match
+    cosine = np.einsum("ij,ij->i", scene.vector[items, : scene.directions.shape[1]], scene.directions[group])
     sine = np.sqrt(np.maximum(1 - cosine**2, 0) + _SINE_SLACK)
-    promise, shelf = scene.appeal[items] + weight * sine, topic + width * (scene.format[items] > 0)
+    promise, shelf = scene.appeal[items] + weight * sine, group + width * (scene.format[items] > 0)
     codes = quantize(scene.vector)[0]
     labels, promises = aligned(len(live), _LABEL_CODE + codes.shape[1]), floats(len(live))
     labels[:, _LABEL_CODE:], labels[:, _APPEAL] = codes, scene.appeal
@@ -119,8 +116,8 @@ def build_catalogue_index(scene: Scene, live: Bools, topics: Topics) -> Catalogu
         ends.append(ends[-1] * _GROWTH)
     starts = (firsts + np.minimum.outer(ends, depths)).astype(np.int32)
     block_promise = np.append(promises[shelved[:, 0]], np.float32(-np.inf))
-    directions = floats(topics.directions.shape[1], width)
-    directions[:, : len(topics.shares)] = topics.directions.T
+    directions = floats(scene.directions.shape[1], width)
+    directions[:, : len(scene.directions)] = scene.directions.T
     return CatalogueIndex(
         starts,
         block_promise[np.where(starts[1:] > starts[:-1], starts[:-1], -1)],
@@ -129,17 +126,17 @@ def build_catalogue_index(scene: Scene, live: Bools, topics: Topics) -> Catalogu
         blocks,
         labels,
         directions,
-        _range_by_topic(cosine, topic, width),
-        _range_by_topic(sine, topic, width),
+        _range_by_topic(cosine, group, width),
+        _range_by_topic(sine, group, width),
         weight,
     )
 
 
-def _range_by_topic(values: Floats, topic: Ints, width: int) -> Floats:
+def _range_by_topic(values: Floats, group: Ints, width: int) -> Floats:
     ends = floats(2, width)
-    ends[:, topic] = values
-    np.minimum.at(ends[0], topic, values)
-    np.maximum.at(ends[1], topic, values)
+    ends[:, group] = values
+    np.minimum.at(ends[0], group, values)
+    np.maximum.at(ends[1], group, values)
     return ends
 
 

@@ -6,12 +6,19 @@ The better it gets, the more of the rest its gates rule out unseen.
 
 import numpy as np
 
-from simulator.core.arrays import Doubles, Ints, filled
+from simulator.core.arrays import Doubles, Ints, filled, unsigned
 from simulator.core.batches import Requests, Served
-from simulator.core.jit import kernel
+from simulator.core.jit import helper, kernel
 from simulator.kernels.prefetch import prefetch_row
 from simulator.kernels.vectors import WidthHint, expect, width_hint
-from simulator.world.behaviour.attraction import Scene, Viewer, attract_slate, focus, viewer_for
+from simulator.world.behaviour.attraction import (
+    Scene,
+    Viewer,
+    attract_slate,
+    focus,
+    span_of,
+    viewer_for,
+)
 from simulator.world.behaviour.click_models import ClickModel
 from simulator.world.oracle.best_slate import BestSlate, begin, best_slate_for, enter, settle, write_out
 from simulator.world.oracle.catalogue_index import (
@@ -33,7 +40,11 @@ def slate_values(
     """The values, and the attraction of each item shown."""
     (rows, size), search = served.slates.shape, search_of(index)
     slates = np.zeros((len(Values._fields), rows, size))
-    work = viewer_for(scene, requests), search, best_slate_for(scene, len(search.candidates), size)
+    work = (
+        viewer_for(scene, requests, len(search.candidates)),
+        search,
+        best_slate_for(scene, len(search.candidates), size),
+    )
     _slate_values(
         scene,
         index,
@@ -77,16 +88,32 @@ def _slate_values(
             attract_slate(scene, viewer, row, user, slate, slates[stage, row])
         begin_search(scene, index, viewer, user, search)
         begin(scene, user, best)
+        first, end = span_of(scene.favourites, user)
         for stage in (_PRERANKED, _RECALLED, _LIVE):
             for depth in range(sweeps if stage == _LIVE else 1):
                 if stage == _LIVE:
-                    candidates = search.candidates[: sweep(scene, index, user, depth, best.gates, search)]
+                    found = sweep(scene, index, user, depth, best.gates, search)
+                    if depth == 0:
+                        found = _add_favourites(viewer, row, scene.favourites.items[first:end], search, found)
+                    candidates = search.candidates[:found]
                 elif stage == _RECALLED:
                     items = recalled[row, : filled(recalled[row])]
-                    candidates = search.candidates[: sift(scene, index, user, items, best.gates, search)]
+                    found = sift(scene, index, user, items, best.gates, search)
+                    if first < end:
+                        found = _add_favourites(viewer, row, items, search, found)
+                    candidates = search.candidates[:found]
                 else:
                     candidates = ranked[row, : filled(ranked[row])]
                 count = enter(scene, viewer, row, user, candidates, best, won)
                 if count > won:
                     won = settle(scene, viewer, best, count)
             write_out(scene, viewer, user, best, won, slates[stage, row])
+
+
+@helper
+def _add_favourites(viewer: Viewer, row: int, items: Ints, search: Search, count: int) -> int:
+    """Adds those among the items to the search's `count` candidates, and returns the new count."""
+    for item in items:
+        search.candidates[count] = item
+        count += viewer.favoured[unsigned(item)] == row
+    return count

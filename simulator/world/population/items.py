@@ -25,6 +25,8 @@ class Authorship(NamedTuple):
     skill: Doubles
     skill_share: float
     """Of the variance of quality."""
+    polish: Doubles | float = 0.0
+    """Added to the score behind the premium flag, which it makes no better."""
 
 
 class Works(NamedTuple):
@@ -57,7 +59,7 @@ def make_items(
     items, watch, (origins, authorship) = settings.items, settings.watch, works
     quality = draws.normal("item quality", origins)
     if authorship:
-        author, topic, skill, share = authorship
+        author, topic, skill, share, _ = authorship
         quality = math.sqrt(share) * skill + math.sqrt(1 - share) * quality
     else:
         topic = topics.pick(draws.uniform("item topic", origins))
@@ -75,7 +77,9 @@ def make_items(
     nearest_tags = np.argsort(np.einsum("id,td->it", content, topics.tags))[:, -_TAGS_AN_ITEM:]
     signal = items.premium_signal
     polish = signal * quality + math.sqrt(1 - signal**2) * draws.normal("item polish", origins)
-    premium = polish > NormalDist().inv_cdf(min(max(1 - items.premium_share, 1e-15), 1 - 1e-15))
+    premium = polish + (authorship.polish if authorship else 0) > NormalDist().inv_cdf(
+        min(max(1 - items.premium_share, 1e-15), 1 - 1e-15)
+    )
     public = Catalogue(
         id=np.zeros_like(origins),
         live=np.ones(len(origins), np.bool_),

@@ -9,7 +9,7 @@ from simulator.core.arrays import Bools, Ints, ints, slots_of
 from simulator.core.draws import Draws
 from simulator.core.public import Audience, Catalogue, Turnover, nobody, nothing
 from simulator.core.tables import Vacancies, assign, joined, reset
-from simulator.kernels.recent_clicks import no_clicks
+from simulator.kernels.recent_items import no_items
 from simulator.world.population.items import ItemTruth, Works
 from simulator.world.population.source import PopulationSource
 from simulator.world.population.users import unhappiness
@@ -31,12 +31,14 @@ class Population:
     def __init__(self, settings: CoreSettings, source: PopulationSource, makeup: Draws, luck: Draws) -> None:
         self._source, self._makeup, self._luck = source, makeup, luck
         self.topics = source.topics
-        self.audience, self.catalogue, self.recent = nobody(), nothing(settings.dimensions), no_clicks()
+        self.audience, self.catalogue, self.recent = nobody(), nothing(settings.dimensions), no_items()
         self.users = source.users(self.audience.id, 0, settings)[1]
         self.items = source.items(Works(self.catalogue.id), ints(0), settings)[1]
         self.arrivals = ints(0)
         """The slots of today's new items."""
         self._users_made = self._items_made = self._works_made = 0
+        self.founders = settings.users.count
+        """Users with a lower id were there on the first day."""
         self._users_due = float(settings.users.count)
 
     @property

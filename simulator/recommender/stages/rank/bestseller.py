@@ -57,7 +57,12 @@ class Bestseller(Gradient, Ranker):
         items, count = live[taught, None], int(taught.sum())
         features = np.concatenate([view.item_features[items], view.prepared("shop")[items]], axis=2)
         examples = Examples(
-            ints(count), items, features, best[taught, None].astype(np.float32), floats(count) + 1
+            ints(count),
+            items,
+            features,
+            best[taught, None].astype(np.float32),
+            floats(count) + 1,
+            ints(count),
         )
         state.fade()
         for _ in range(self.epochs):

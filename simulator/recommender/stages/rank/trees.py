@@ -82,7 +82,7 @@ class BoostedTrees(ChoosesFeatures, Learning, Ranker):
         if self.regression and grove.forest:
             state.regression.fade()
             for part in fresh:
-                leaves = self._leaves(grove.forest, part.features, np.indices(part.items.shape)[1])
+                leaves = self._leaves(grove.forest, part.features, part.positions)
                 state.regression.fit(part, _REGRESSION, leaves)
 
     def score(self, model: Boosted, items: Ints, features: Floats, batch: Batch) -> Floats:
@@ -99,7 +99,7 @@ class BoostedTrees(ChoosesFeatures, Learning, Ranker):
         if len(np.unique(window.labels[shown])) < 2:
             return []
         rows, weights = (
-            self._rows(window.features[shown], np.nonzero(shown)[1].astype(np.int32)),
+            self._rows(window.features[shown], window.positions[shown]),
             window.weights[np.nonzero(shown)[0]],
         )
         state.grove.forest = grow(

@@ -7,7 +7,7 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Bools, Floats, Ints, Longs, filled, floats, ints, unsigned
 from simulator.core.batches import Candidates, Ties
 from simulator.core.jit import kernel
-from simulator.kernels.recent_clicks import MEMORY, RecentClicks, latest_clicks
+from simulator.kernels.recent_items import MEMORY, RecentItems, latest_items
 from simulator.kernels.topk import Selection, room, select_top, selection
 
 _SHRINK = 5.0
@@ -15,12 +15,12 @@ _SHRINK = 5.0
 
 
 def co_clicked(
-    recent: RecentClicks, birth_day: Ints, allowed: Bools, due: Ints, count: int, ties: Ties
+    recent: RecentItems, birth_day: Ints, allowed: Bools, due: Ints, count: int, ties: Ties
 ) -> Candidates:
     """For each item due, the best by shared clicks / (√(clicks × clicks) + 5), over users' latest clicks."""
     slots, histories = (
         len(allowed),
-        latest_clicks(recent, np.arange(len(recent.clicks), dtype=np.int32), birth_day, MEMORY),
+        latest_items(recent, np.arange(len(recent.total), dtype=np.int32), birth_day, MEMORY),
     )
     users, columns = np.nonzero(histories != EMPTY)
     items = histories[users, columns]

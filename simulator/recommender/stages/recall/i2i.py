@@ -9,7 +9,7 @@ from simulator.core.registry import component
 from simulator.core.settings import setting
 from simulator.core.tables import ItemsPerItem, PerItem
 from simulator.kernels.prefetch import prefetch_row
-from simulator.kernels.recent_clicks import MEMORY, RecentClicks, fetch_clicks, list_clicks
+from simulator.kernels.recent_items import MEMORY, RecentItems, fetch_latest, list_latest
 from simulator.kernels.search import nearest
 from simulator.kernels.search_index import build_index
 from simulator.kernels.topk import Selection, room, select_top, selection
@@ -43,11 +43,18 @@ class _Working(NamedTuple):
 
 @component("i2i")
 class ItemToItem(Learning, Channel):
-    """Finds the neighbours of what the user clicked last. Random picks fill what is left."""
+    """Finds the neighbours of what the user clicked, or liked, last. Random picks fill what is left."""
 
     by: Literal["content", "co_clicks"] = setting("content", "Like content, or clicks by the same users.")
-    triggers: int = setting(8, "Latest clicks whose neighbours are looked up.", ge=1, le=MEMORY)
+    starts_from: Literal["clicks", "likes"] = setting("clicks", "The user's items whose neighbours it finds.")
+    triggers: int = setting(8, "So many of the latest, whose neighbours are looked up.", ge=1, le=MEMORY)
     neighbours: int = setting(30, "Neighbours kept for each clicked item.", ge=1, le=500)
+
+    def reads(self) -> tuple[str, ...]:
+        return ("liked",) if self.starts_from == "likes" else ()
+
+    def needs(self) -> set[str]:
+        return {"enjoyment"} if self.starts_from == "likes" else set()
 
     def blank(self, view: View) -> Neighbours:
         return Neighbours(ints(0, self.neighbours), floats(0, self.neighbours), ints(0))
@@ -83,12 +90,11 @@ class ItemToItem(Learning, Channel):
         view, most = batch.view, self.triggers * self.neighbours
         work = _Working(ints(self.triggers), empty_sums.copy(), empty_sums, ints(most), floats(room(most)))
         found = Candidates.unfilled(len(batch.hidden), self.quota)
-        recent, users = view.statistics.recent, batch.requests.users
         _recall(
             state,
-            recent,
+            view.feature_states["liked"] if self.starts_from == "likes" else view.statistics.recent,
             view.catalogue.birth_day,
-            users,
+            batch.requests.users,
             batch.hidden,
             batch.ties,
             work,
@@ -101,7 +107,7 @@ class ItemToItem(Learning, Channel):
 @kernel
 def _recall(
     state: Neighbours,
-    recent: RecentClicks,
+    recent: RecentItems,
     birth_day: Ints,
     users: Ints,
     hidden: Ints,
@@ -112,9 +118,9 @@ def _recall(
 ) -> None:
     """An item scores the sum of its similarities to the triggers that list it."""
     for row in range(len(users)):
-        fetch_clicks(recent, users[min(row + 1, len(users) - 1)])
+        fetch_latest(recent, users[min(row + 1, len(users) - 1)])
         triggers, width = (
-            list_clicks(recent, users[row], -(2**31), birth_day, work.triggers),
+            list_latest(recent, users[row], -(2**31), birth_day, work.triggers),
             state.items.shape[1],
         )
         for back in range(triggers):

@@ -37,4 +37,4 @@ class Boycott(Mechanism):
 
     def shape_attraction(self, scene):
         loss = self.days * self.world.settings.of(BoycottSettings).per_day
-        return scene._replace(appeal=(scene.appeal - loss * (scene.topic == 0)).astype(scene.appeal.dtype))
+        return scene._replace(appeal=(scene.appeal - loss * (scene.group == 0)).astype(scene.appeal.dtype))

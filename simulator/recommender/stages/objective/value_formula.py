@@ -1,0 +1,63 @@
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from simulator.core.arrays import EMPTY, Floats, Ints, floats
+from simulator.core.errors import Fault, unknown_name
+from simulator.core.registry import component
+from simulator.core.settings import setting
+from simulator.recommender.models.ranking import as_score
+from simulator.recommender.serving.view import Batch
+from simulator.recommender.stages.roles import Objective, Predictions
+from simulator.recommender.training.after_clicks import heads
+
+_LEAST = np.float32(1e-12)
+
+
+@component("value_formula")
+class ValueFormula(Objective):
+    """Orders by a formula over the ranker's predictions. A weight may be negative.
+
+    A `sum` adds up weight × what one impression is expected to bring. A `product` multiplies the chance of a
+    click and each signal's mean after a click, each to the power of its weight.
+    """
+
+    form: Literal["sum", "product"] = setting("sum", "A weighted sum, or a product of powers.")
+    weights: dict[str, Annotated[float, Field(ge=-1e6, le=1e6)]] = setting(
+        {"click": 1.0}, "By signal, or for `relative_watch`. `watch` is in seconds.", min_length=1
+    )
+
+    @field_validator("weights")
+    @classmethod
+    def _check_weights(cls, weights: dict[str, float]) -> dict[str, float]:
+        for name in weights:
+            if name not in (known := ["click", *heads()]):
+                raise ValueError(unknown_name("signal", name, known))
+        if not any(weights.values()):
+            raise ValueError("are all 0, so nothing would order the items")
+        return weights
+
+    def predictions_used(self) -> tuple[str, ...]:
+        return tuple(name for name, weight in self.weights.items() if weight)
+
+    def needs(self) -> set[str]:
+        return {heads()[name].mechanism or "" for name in self.predictions_used() if name != "click"} - {""}
+
+    def value(
+        self, model: None, predictions: Predictions, items: Ints, features: Floats, batch: Batch
+    ) -> Floats:
+        total = floats(*items.shape)
+        for name in self.predictions_used():
+            if name not in predictions:
+                raise Fault(
+                    f"the value formula weighs '{name}', but the ranker predicts only {', '.join(predictions)}"
+                )
+            term = predictions[name]
+            if self.form == "product":
+                term = np.log(
+                    np.maximum(term / (1 if name == "click" else predictions.get("click", 1)), _LEAST)
+                )
+            total += self.weights[name] * term
+        total[items == EMPTY] = -np.inf
+        return as_score(total) if self.form == "product" else total

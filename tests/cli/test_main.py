@@ -16,7 +16,7 @@ replicates: 2
 world: {users.count: 40, items.count: 80}
 arms: {a: {}, "=b": {}}
 claims:
-  - {say: "[/x] nothing moves", metric: clicks, arm: "=b", expect: same, within: 1%}
+  - {say: "[/x] nothing moves", metric: clicks, arm: "=b", expect: identical}
 """
 FAILING = "claims=[{say: more, metric: clicks, arm: '=b', expect: higher}]"
 

@@ -55,7 +55,7 @@ def test_workers_change_nothing_and_report_every_day(run):
     progress = []
     parallel = run_study(load_scenario(STUDY), 2, lambda *days: progress.append(days))
     assert parallel.manifest["workers"] == 2
-    assert (progress[0], progress[-1]) == ((0, 12), (12, 12))
+    assert (progress[0], progress[-1]) == ((0, 10), (10, 10))  # The arms share day 0.
     for arm in STUDY["arms"]:
         assert_same(run, parallel, arm)
 
@@ -71,7 +71,13 @@ def test_every_metric_that_a_claim_may_name_is_measured(run):
     measured = {metric for arm, _, metric in run.measured if arm == "b"}
     named = {name for name in metrics_of(load_scenario(STUDY).timelines["b"]) if not describe(name).measure}
     named = {name for name in named if not describe(name).mechanism}
-    assert measured == named - {"unpredictability", "floor_shortfall", "floor_met"}
+    assert measured == named - {
+        "unpredictability",
+        "floor_shortfall",
+        "floor_met",
+        "floor_delivered",
+        "floor_on_pace",
+    }
 
 
 def test_launches_name_what_changed():

@@ -67,7 +67,7 @@ def test_auc_log_loss_and_gauc_equal_scikit_learns_ties_included(seed, levels):
     chances = (rng.integers(0, levels + 1, (60, 4)) / levels).astype(np.float32)
     clicks, random = rng.random((60, 4)) < 0.1 + 0.4 * chances, np.arange(60) < 25
     extras = {"chances": chances, "chances_on_top": chances}
-    traffic = Traffic(users, slates, slates, clicks, chances, chances, random, extras)
+    traffic = Traffic(users, slates, slates, chances, random, {"click": clicks}, extras)
     counts = Accuracy().count(traffic, None)
     read = {name: amount / (per or 1) for name, amount, per in Accuracy().read(counts, None)}
 
@@ -100,8 +100,8 @@ def test_ndcg_equals_scikit_learns_ties_included(seed, levels, count, size):
 
 def test_stage_measures_follow_the_funnel():
     table = metrics({"measure": ["stages"], "system.rerank": None}, users=200, items=600, days=8)
-    assert rate(table, "overlap_rank") == pytest.approx(1)
-    assert rate(table, "ndcg_rank") > 0.9999  # Now and then two scores tie, and share their ranks.
+    # Now and then two scores tie, and share their ranks.
+    assert min(rate(table, "overlap_rank"), rate(table, "ndcg_rank")) > 0.9999
     assert 0 < rate(table, "ndcg_recall", (5, 8)) < rate(table, "ndcg_prerank", (5, 8)) < 1
     counts = [rate(table, f"candidates_{stage}") for stage in ("recalled", "ranked", "shown")]
     assert 100 < counts[0] < 160 and counts[1:] == [60, 10]

@@ -14,7 +14,8 @@ COUNTS = {"requests", "exposures", "clicks", "active_users", "exposure_gini", "q
 
 def make_run(launches=(), channels=("hot", "tower"), items=40, deserted=False, **settings):
     """`deserted` is a run in which nothing was ever shown."""
-    study = Study(**{"title": "A study", "days": 12, "replicates": 3} | settings)
+    world = {"users": {"count": 100}, "items": {"count": items}}
+    study = Study(**{"title": "A study", "days": 12, "replicates": 3, "world": world} | settings)
     rng = np.random.default_rng(0)
     names = [*METRICS, *(f"channel_{kind}.{name}" for kind in ("share", "ctr") for name in channels)]
     keys = product(study.arms, range(study.replicates), range(study.days), ["all", *study.segments], names)

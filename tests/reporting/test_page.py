@@ -23,7 +23,9 @@ def files(folder):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    run = paired_run(scale=0.25, notes=["It rests on taste."], world={"users": {"count": 1234}})
+    run = paired_run(
+        scale=0.25, notes=["It rests on taste."], world={"users": {"count": 1234}, "items": {"count": 40}}
+    )
     folder = tmp_path_factory.mktemp("report")
     return run, folder, write_report(run, folder).read_text(encoding="utf-8")
 

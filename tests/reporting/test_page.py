@@ -34,7 +34,8 @@ def test_verdicts_come_first_and_assumptions_last(report):
     run, _, html = report
     holds, fails, inconclusive = judge_all(run)
     parts = [
-        "Reduced run. It has 25%",
+        "308 users, 10 items",
+        "Reduced run, at 25%",
         f"Holds new wins {holds.finding}",
         f"Fails new loses {fails.finding}",
         f"Inconclusive churn matters {inconclusive.finding}",
@@ -43,7 +44,7 @@ def test_verdicts_come_first_and_assumptions_last(report):
         "not a causal effect",
         "Launch of tower",
         "noise, not its assumptions",
-        "users.count 1234",
+        "users.count 308",
     ]
     places = [words(html).index(part) for part in parts]
     assert places == sorted(places)

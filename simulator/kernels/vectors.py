@@ -251,19 +251,17 @@ def times_chance(log_odds: Floats, others: Floats) -> None:
 
 
 @helper
-def add_rows(out: Floats, rows: Floats, weights: Floats) -> None:
-    """out += Σ rows[k] × weights[k], for short rows, of which there is an even number."""
-    for start in range(0, len(out), LANES):
-        even, odd = load(out, start), splat(0.0)
-        for row in range(0, len(weights), 2):
-            even += load(rows, (row, start)) * weights[row]
-            odd += load(rows, (row + 1, start)) * weights[row + 1]
-        store(out, start, even + odd)
+def row_dots(out: Floats, rows: Floats, weights: Floats, work: Floats) -> None:
+    """out[i] = rows[i] · weights, for rows of the least width."""
+    for start in range(0, len(rows), LANES):
+        for lane in range(min(LANES, len(rows) - start)):
+            store(work, lane, load(weights, 0) * load(rows, start + lane))
+        store(out, start, totals(work))
 
 
 @helper
-def to_means(out: Floats, is_chance: Floats, factor: float) -> None:
-    """From log-odds where `is_chance` is 1, and from logs where it is 0. Each is multiplied by the factor."""
+def to_means(out: Floats, is_chance: float) -> None:
+    """From log-odds if `is_chance` is 1, and from logs if it is 0."""
     for start in range(0, len(out), LANES):
         odds = exp(0.0 - maximum(0.0 - load(out, start), -20.0))
-        store(out, start, odds * factor / (odds * load(is_chance, start) + 1.0))
+        store(out, start, odds / (odds * is_chance + 1.0))

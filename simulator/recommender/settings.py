@@ -95,7 +95,7 @@ class SystemSettings(Settings):
             raise refusal("objective", "needs a ranker, whose score it builds on")
         if (objective := serving(self.objective)) and (ranker := serving(self.rank)):
             known = ranker.prediction_names()
-            for name in objective.predictions_used() if known else ():
+            for name in (objective.predictions_used() or ()) if known else ():
                 if name not in known:
                     raise refusal(
                         "objective",

@@ -9,6 +9,7 @@ from simulator.results.run import Run
 from simulator.scenario.study import Study
 
 HEADLINE_METRICS = ("clicks_per_user", "retention", "ctr", "regret", "exposure_gini", "quality_correlation")
+_WITH_ENJOYMENT = ("clicks_per_user", "enjoyment_per_user", "dau", "ctr", "regret", "exposure_gini")
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Scoreboard:
 def scoreboard(run: Run) -> Scoreboard:
     days = headline_days(run.study)
     measured = metric_names(run)
-    metrics = [name for name in HEADLINE_METRICS if name in measured]
+    wanted = _WITH_ENJOYMENT if "enjoyment_per_user" in measured else HEADLINE_METRICS
+    metrics = [name for name in wanted if name in measured]
     values = {
         arm: [window_values(run, arm, name, days=days) for name in metrics] for arm in run.grid.universes
     }

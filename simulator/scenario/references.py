@@ -174,7 +174,7 @@ def _chart_faults(chart: ChartRequest, grid: Grid, timelines: dict[str, Timeline
     for path, metric in chart.named_metrics.items():
         if metric not in known:
             yield path, unknown_name("metric", metric, known)
-        if metric == "unpredictability" and chart.kind == "daily":
+        if metric == "unpredictability" and chart.kind in ("daily", "gaps"):
             yield path, "unpredictability is one figure for the whole run; show it with `kind: bars`"
     yield from _window_faults(
         chart, chart.named_metrics, study, _has_rollout(timelines[name] for name in shown)

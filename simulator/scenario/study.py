@@ -112,11 +112,13 @@ class Claim(Settings):
 class ChartRequest(Settings):
     """A chart that the study asks for."""
 
-    kind: Literal["daily", "bars", "dose", "frontier", "pair", "life_cycles"] = setting(
+    kind: Literal["daily", "gaps", "bars", "dose", "frontier", "pair", "life_cycles"] = setting(
         ..., "The kind of chart."
     )
     title: str | None = setting(None, "Its heading.")
-    metrics: list[str] = setting([], "A panel each, in `daily`, `bars` and `dose`.", max_length=MAX_PANELS)
+    metrics: list[str] = setting(
+        [], "A panel each, in `daily`, `gaps`, `bars` and `dose`.", max_length=MAX_PANELS
+    )
     x: str | None = setting(None, "The metric across a `frontier`.")
     y: str | None = setting(None, "The metric up a `frontier`. Default: clicks_per_user.")
     over: str | None = setting(None, "The swept key along a line. Default: the first that matters.")
@@ -139,6 +141,7 @@ class ChartRequest(Settings):
         paired = ("segment", "versus", "versus_at")
         takes = {
             "daily": ("metrics", "segment"),
+            "gaps": ("metrics", *paired),
             "bars": ("metrics", *paired),
             "dose": ("metrics", "over", *paired),
             "frontier": ("x", "y", "over", *paired),

@@ -15,13 +15,10 @@ from simulator.core.jit import helper, kernel
 from simulator.core.tables import PerItem, PerUser
 from simulator.kernels.adagrad import SUM_KEPT, step
 from simulator.kernels.vectors import (
-    LEAST_WIDTH,
-    add,
-    add_rows,
-    expect,
-    padded_vectors,
     padded_width,
+    row_dots,
     to_means,
+    working_space,
 )
 
 _OWN_STEP, _SHARED_STEP, _WEIGHT_STEP = 0.3, 0.7, 0.3
@@ -55,13 +52,13 @@ class Clicks(NamedTuple):
     """These two have a column for each head."""
 
 
-class ServingHeads(NamedTuple):
-    """With the shared terms multiplied out, and a padded column for each head."""
+class Head(NamedTuple):
+    """One of them made ready to serve, with the shared terms multiplied out."""
 
     weights: Floats
     items: Floats
     users: Floats
-    is_chance: Floats
+    is_chance: float
 
 
 def fit_heads(
@@ -73,53 +70,65 @@ def fit_heads(
         _fit(state, clicks, lengths, is_chance, rate)
 
 
-def serving_heads(state: Heads, lengths: Floats, is_chance: Floats) -> ServingHeads:
-    weights, loadings = state.weights[:, ::2], state.weights[_LOADING, :-2:2]
-
-    def mixed(table: Floats) -> Floats:
-        return table[:, :-1] + table[:, -1:] * loadings
-
-    items = mixed(state.items[:, ::2]) + weights[_BIAS, :-1] + lengths[:, None] * weights[_LENGTH, :-1]
-    return ServingHeads(
-        padded_vectors(mixed(weights[:_LENGTH])),
-        padded_vectors(items),
-        state.users,
-        padded_vectors(is_chance),
+def head_of(state: Heads, head: int, lengths: Floats, is_chance: float) -> Head:
+    own, weights = 2 * head, state.weights
+    mixed, items = (
+        table[:, own] + weights[_LOADING, own] * table[:, -2] for table in (weights[:_LENGTH], state.items)
+    )
+    return Head(
+        mixed,
+        items + weights[_BIAS, own] + lengths * weights[_LENGTH, own],
+        state.users[:, own].copy(),
+        is_chance,
     )
 
 
-def predict_heads(model: ServingHeads, users: Ints, items: Ints, features: Floats, clicks: Floats) -> Floats:
-    """By head, request and item: the mean after a click, times the chance of one."""
-    of_users = model.users[users, :-2:2]
-    result = np.empty((of_users.shape[1], *items.shape), np.float32)
+def predict_head(
+    head: Head, users: Ints, items: Ints, features: Floats, clicks: Floats, unit: float
+) -> Floats:
+    """The mean after a click, times the chance of one."""
+    result = np.empty(items.shape, np.float32)
     _predict(
-        model, padded_vectors(of_users), items, features, clicks, floats(padded_width(len(result))), result
+        head,
+        users,
+        items,
+        features,
+        clicks,
+        np.float32(unit),
+        floats(padded_width(items.shape[1])),
+        working_space(len(head.weights)),
+        result,
     )
     return result
 
 
 @kernel
 def _predict(
-    model: ServingHeads,
-    of_users: Floats,
+    head: Head,
+    users: Ints,
     items: Ints,
     features: Floats,
     clicks: Floats,
+    unit: np.float32,
     means: Floats,
+    work: Floats,
     result: Floats,
 ) -> None:
-    expect(LEAST_WIDTH, features.shape[2])
     for row in range(len(items)):
-        count = filled(items[row])
-        for column in range(count):
-            add(means, model.items[unsigned(items[row, column])], of_users[row])
-            add_rows(means, model.weights, features[row, column])
-            to_means(means, model.is_chance, clicks[row, column])
-            for head in range(len(result)):
-                result[head, row, column] = means[head]
-        for head in range(len(result)):
-            for column in range(count, items.shape[1]):
-                result[head, row, column] = -np.inf
+        own, of_user, out, chances = (
+            items[row, : filled(items[row])],
+            head.users[users[row]],
+            result[row],
+            clicks[row],
+        )
+        row_dots(means, features[row, : len(own)], head.weights, work)
+        for column in range(len(own)):
+            means[column] += head.items[unsigned(own[column])] + of_user
+        to_means(means, head.is_chance)
+        for column in range(len(own)):
+            out[column] = means[column] * chances[column] * unit
+        for column in range(len(own), len(out)):
+            out[unsigned(column)] = -np.inf
 
 
 @kernel

@@ -65,12 +65,13 @@ def _score(
     system: SystemSettings, ranker: Ranker, models: Models, items: Ints, features: Floats, batch: Batch
 ) -> tuple[Candidates, dict[str, Floats]]:
     """The ranker predicts, and the objective, if there is one, makes a score of that."""
-    schema = system.feature_schema()
+    schema, objective = system.feature_schema(), serving(system.objective)
+    wanted = objective.predictions_used() if objective else ()
     predictions = ranker.predict(
-        models("rank"), items, schema.select(features, ranker.feature_schema()), batch
+        models("rank"), items, schema.select(features, ranker.feature_schema()), batch, wanted
     )
     _require_finite(Candidates(items, predictions.first), "rank", ranker.use, batch)
-    if not (objective := serving(system.objective)):
+    if not objective:
         return Candidates(items, predictions.first), {}
     own = schema.select(features, objective.feature_schema())
     values = Predictions.named("score", objective.value(models("objective"), predictions, items, own, batch))

@@ -1,7 +1,7 @@
 """The roles in a funnel. A component fills one, and holds only settings: what it learns is passed to it."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import IntEnum
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -193,7 +193,10 @@ class Ranker(Stage):
         """Of all that it predicts. Empty if that is known only once it runs."""
         return (self.predicts(),)
 
-    def predict(self, model: Any, items: Ints, features: Floats, batch: Batch) -> Predictions:
+    def predict(
+        self, model: Any, items: Ints, features: Floats, batch: Batch, wanted: Collection[str] | None = None
+    ) -> Predictions:
+        """It may leave out what is neither first nor wanted. None wants all."""
         return Predictions.named(self.predicts(), self.score(model, items, features, batch))
 
     def predicts_ctr(self) -> bool:
@@ -213,9 +216,9 @@ class Ranker(Stage):
 class Objective(Stage):
     role: ClassVar[str] = "objective"
 
-    def predictions_used(self) -> tuple[str, ...]:
-        """Those that it asks for by name."""
-        return ()
+    def predictions_used(self) -> tuple[str, ...] | None:
+        """Their names, if it knows them ahead."""
+        return None
 
     @abstractmethod
     def value(

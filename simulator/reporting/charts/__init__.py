@@ -23,6 +23,7 @@ MAKERS: tuple[Callable[[Run], Iterator[Chart]], ...] = (
     claims.effects,
     ab_tests.readings,
     study.requested,
+    study.dashboard,
     creators.funnel_and_fates,
     ranker.own_and_random,
     positions.curves,

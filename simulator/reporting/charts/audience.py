@@ -61,7 +61,7 @@ def retention(run: Run) -> Iterator[Chart]:
         same_range([axes.yaxis for axes in panels])
 
     caption = wording.definitions("retention") + " Users who left stay in their segment."
-    yield Chart("retention", "Retention by audience", sampling(run), caption, draw)
+    yield Chart("retention", "Who has not left, by audience", sampling(run), caption, draw)
 
 
 def _compared_pairs(run: Run) -> list[tuple[str, str]]:

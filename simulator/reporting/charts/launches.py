@@ -52,6 +52,6 @@ def _columns(views: list[LaunchView]) -> list[tuple[str, str, list[Interval | No
         columns.append(("CTR of its items", "after launch", [view.ctr for view in views]))
     columns.append(("Clicks per user", "after vs before", [view.clicks.relative for view in views]))
     for segment in list(views[0].retention)[1 : MOST_AUDIENCES + 1] or ["all"]:
-        title = f"Retention, {wording.audience(segment)}"
+        title = f"Not left, {wording.audience(segment)}"
         columns.append((title, "at launch", [view.retention[segment] for view in views]))
     return columns

@@ -1,12 +1,16 @@
-"""A panel for each metric that a study names: by day, or as bars."""
+"""A panel for each metric that a study names: by day, as gaps by day, or as bars."""
 
-from simulator.analysis.paired import daily_band
-from simulator.metrics.definitions import describe
+import numpy as np
+
+from simulator.analysis.paired import Values, daily_band, window_values
+from simulator.metrics.definitions import describe, value_range
 from simulator.reporting import marks, wording
 from simulator.reporting.chart import Chart
 from simulator.reporting.contents import sampling
 from simulator.reporting.sheet import Sheet, scale
 from simulator.reporting.view import View
+
+_WEEK = 7
 
 
 def daily(view: View) -> Chart:
@@ -25,6 +29,40 @@ def daily(view: View) -> Chart:
 
     title = view.request.title or f"{wording.titles(*view.metrics)}, day by day"
     return Chart(view.name, title, f"{view.scope} {sampling(run)}", wording.definitions(*view.metrics), draw)
+
+
+def gaps(view: View) -> Chart:
+    run, (first, end) = view.run, view.days
+    looks = {name: look for name, look in view.looks.items() if name != view.baseline}
+
+    def weekly(universe: str, metric: str) -> Values:
+        windows = ((max(day - _WEEK + 1, first), day + 1) for day in range(first, end))
+        return np.column_stack(
+            [window_values(run, universe, metric, view.request.segment, days) for days in windows]
+        )
+
+    def draw(sheet: Sheet) -> None:
+        legend = marks.with_launches({name: look.line() for name, look in looks.items()}, run)
+        panels = sheet.panels([describe(metric).title for metric in view.metrics], legend)
+        for axes, metric in zip(panels, view.metrics, strict=True):
+            baseline, relative = weekly(view.baseline, metric), value_range(metric)[0] >= 0
+            level = marks.intervals(baseline)["mean"].replace(0, np.nan).to_numpy() if relative else 1
+            for name, look in looks.items():
+                marks.band(
+                    axes,
+                    range(first, end),
+                    marks.intervals((weekly(name, metric) - baseline) / level),
+                    look,
+                    name,
+                )
+            axes.axhline(0, **marks.GUIDE)
+            marks.day_axis(axes, run)
+            axes.set_xlim(first - 0.5, end - 0.5)
+            scale(axes.yaxis, "Relative change" if relative else "Difference", relative)
+
+    title = view.request.title or f"{wording.titles(*view.metrics)}, against {view.baseline}"
+    subtitle = f"{view.scope} Each day with the 6 before, against “{view.baseline}”. {sampling(run)}"
+    return Chart(view.name, title, subtitle, wording.definitions(*view.metrics), draw)
 
 
 def bars(view: View) -> Chart:

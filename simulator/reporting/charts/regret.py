@@ -36,7 +36,7 @@ def over_days(run: Run) -> Iterator[Chart]:
 
     caption = (
         f"{wording.definitions('regret')} The cumulative figure grows with traffic, so an arm that "
-        "drives users away lowers it: read it beside clicks per user and retention."
+        "drives users away lowers it: read it beside clicks per user."
     )
     yield Chart("regret", "Regret, daily and cumulative", sampling(run), caption, draw)
 

@@ -11,6 +11,7 @@ from simulator.scenario.study import ChartRequest
 
 KINDS: dict[str, Callable[[View], Chart]] = {
     "daily": panels.daily,
+    "gaps": panels.gaps,
     "bars": panels.bars,
     "dose": doses.response,
     "frontier": doses.frontier,
@@ -22,6 +23,16 @@ KINDS: dict[str, Callable[[View], Chart]] = {
 def requested(run: Run) -> Iterator[Chart]:
     for index, request in enumerate(run.study.charts or _of_a_sweep(run), 1):
         yield KINDS[request.kind](View(run, request, f"study_{index}"))
+
+
+def dashboard(run: Run) -> Iterator[Chart]:
+    """What a team would see, and beside it the truth."""
+    if "enjoyment_per_user" in metric_names(run):
+        metrics = ["dau", "time_spent", "retention_d1", "like_rate", "dislike_rate", "enjoyment_per_user"]
+        request = ChartRequest(
+            kind="bars", metrics=metrics, title="The dashboard, and the enjoyment behind it"
+        )
+        yield panels.bars(View(run, request, "dashboard"))
 
 
 def _of_a_sweep(run: Run) -> Iterator[ChartRequest]:

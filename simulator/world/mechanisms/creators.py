@@ -112,7 +112,7 @@ class CreatorMetrics(Family):
         clicked = own & clicks
         sales = np.count_nonzero(traffic.signals.get("sale", none)[clicked])
         return counts | {
-            "viewers": [np.unique(viewers)],
+            "viewers": [_distinct(viewers)],
             "funnel": np.array([clicked.sum(), sales, deep[clicked].sum()]),
             "incomes": np.bincount(places[traffic.slates[clicked]], income[clicked], len(creators.roster.id)),
         }
@@ -124,7 +124,7 @@ class CreatorMetrics(Family):
             return
         roster, incomes = creators.roster, totals["incomes"]
         count = len(roster.id)
-        yield Reading("creator_audience", len(np.unique(np.concatenate(totals["viewers"]))), count)
+        yield Reading("creator_audience", len(_distinct(np.concatenate(totals["viewers"]))), count)
         for stage, amount in zip(
             ("clicks", "conversions", "deep_conversions"), totals["funnel"], strict=True
         ):
@@ -304,3 +304,9 @@ def _follow_means(averages: Doubles, groups: Longs | Ints, amounts: Doubles, rat
     """A group with no members keeps its average."""
     sizes, sums = (np.bincount(groups, weights, len(averages)) for weights in (None, amounts))
     averages += rate * (sizes > 0) * (sums / np.maximum(sizes, 1) - averages)
+
+
+def _distinct(keys: Longs) -> Longs:
+    """Many times as fast as `np.unique`, which hashes."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) != 0]

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from simulator.core.arrays import EMPTY, Floats, Ints, floats
+from simulator.core.arrays import EMPTY, Floats, Ints
 from simulator.core.errors import Fault, unknown_name
 from simulator.core.registry import component
 from simulator.core.settings import setting
@@ -47,7 +47,6 @@ class ValueFormula(Objective):
     def value(
         self, model: None, predictions: Predictions, items: Ints, features: Floats, batch: Batch
     ) -> Floats:
-        total = floats(*items.shape)
         for name in self.predictions_used():
             if name not in predictions:
                 raise Fault(

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
@@ -9,11 +10,11 @@ from simulator.core.settings import setting
 from simulator.core.signals import SIGNALS
 from simulator.recommender.features.groups import BASIC
 from simulator.recommender.models.embeddings import Embeddings, Sides
-from simulator.recommender.models.heads import Heads, ServingHeads, fit_heads, predict_heads, serving_heads
+from simulator.recommender.models.heads import Head, Heads, fit_heads, head_of, predict_head
 from simulator.recommender.models.position import PositionSettings
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.rank.embedding import EmbeddingRanker
-from simulator.recommender.stages.roles import Gradient, Ranker
+from simulator.recommender.stages.roles import Gradient, Predictions, Ranker
 from simulator.recommender.training.after_clicks import clicks_in, heads
 from simulator.recommender.training.log import Log
 
@@ -21,6 +22,11 @@ from simulator.recommender.training.log import Log
 class Models(NamedTuple):
     click: Embeddings
     heads: Heads
+
+
+class _Serving(NamedTuple):
+    click: Sides
+    heads: list[Head]
 
 
 @component("multi_task")
@@ -54,25 +60,34 @@ class MultiTask(Gradient, Ranker):
             state.heads, clicks_in(log, view), _lengths(view), _is_chance(), self.learning_rate, self.epochs
         )
 
-    def prepare(self, state: Models, view: View) -> tuple[Sides, ServingHeads]:
-        return self._click.prepare(state.click, view), serving_heads(
-            state.heads, _lengths(view), _is_chance()
-        )
+    def prepare(self, state: Models, view: View) -> _Serving:
+        lengths, kinds = _lengths(view), _is_chance()
+        own = [head_of(state.heads, place, lengths, float(kind)) for place, kind in enumerate(kinds)]
+        return _Serving(self._click.prepare(state.click, view), own)
 
-    def score(
-        self, model: tuple[Sides, ServingHeads], items: Ints, features: Floats, batch: Batch
-    ) -> dict[str, Floats]:
-        clicks = self._click.score(model[0], items, features, batch)
-        means = predict_heads(model[1], batch.requests.users, items, features, clicks)
-        for signal, own in zip(heads().values(), means, strict=True):
-            if signal.usual != 1:
-                own *= signal.usual
-        return {"click": clicks, **dict(zip(heads(), means, strict=True))}
+    def score(self, model: _Serving, items: Ints, features: Floats, batch: Batch) -> Floats:
+        return self._click.score(model.click, items, features, batch)
+
+    def predict(
+        self,
+        model: _Serving,
+        items: Ints,
+        features: Floats,
+        batch: Batch,
+        wanted: Collection[str] | None = None,
+    ) -> Predictions:
+        predictions = Predictions(click=self.score(model, items, features, batch))
+        for place, (name, signal) in enumerate(heads().items()):
+            if wanted is None or name in wanted:
+                predictions[name] = predict_head(
+                    model.heads[place], batch.requests.users, items, features, predictions.first, signal.usual
+                )
+        return predictions
 
     def chances(
-        self, model: tuple[Sides, ServingHeads], items: Ints, features: Floats, batch: Batch, positions: Ints
+        self, model: _Serving, items: Ints, features: Floats, batch: Batch, positions: Ints
     ) -> Floats:
-        return self._click.chances(model[0], items, features, batch, positions)
+        return self._click.chances(model.click, items, features, batch, positions)
 
 
 @cache

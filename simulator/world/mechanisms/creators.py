@@ -309,4 +309,4 @@ def _follow_means(averages: Doubles, groups: Longs | Ints, amounts: Doubles, rat
 def _distinct(keys: Longs) -> Longs:
     """Many times as fast as `np.unique`, which hashes."""
     keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) != 0]
+    return keys.compress(np.diff(keys, prepend=-1) != 0)

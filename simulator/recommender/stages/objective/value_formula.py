@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from simulator.core.arrays import EMPTY, Floats, Ints
+from simulator.core.arrays import EMPTY, Floats, Ints, floats
 from simulator.core.errors import Fault, unknown_name
 from simulator.core.registry import component
 from simulator.core.settings import setting
@@ -12,7 +12,7 @@ from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.roles import Objective, Predictions
 from simulator.recommender.training.after_clicks import heads
 
-_LEAST = np.float32(1e-12)
+_LEAST = np.float32(1e-30)
 
 
 @component("value_formula")
@@ -52,11 +52,19 @@ class ValueFormula(Objective):
                 raise Fault(
                     f"the value formula weighs '{name}', but the ranker predicts only {', '.join(predictions)}"
                 )
-            term = predictions[name]
-            if self.form == "product":
-                term = np.log(
-                    np.maximum(term / (1 if name == "click" else predictions.get("click", 1)), _LEAST)
-                )
-            total += self.weights[name] * term
+        weights, product = (
+            {name: self.weights[name] for name in self.predictions_used()},
+            self.form == "product",
+        )
+        if product and "click" in predictions:  # Each other prediction holds the chance of a click already.
+            weights["click"] = weights.pop("click", 0) - sum(weights.values())
+        total, term = floats(*items.shape), floats(*items.shape)
+        for name, weight in weights.items():
+            own = (
+                np.log(np.maximum(predictions[name], _LEAST, out=term), out=term)
+                if product
+                else predictions[name]
+            )
+            total += np.multiply(own, weight, out=term)
         total[items == EMPTY] = -np.inf
         return as_score(total) if self.form == "product" else total

@@ -111,6 +111,13 @@ def _built_in(name: str) -> Any:
     return operation(emit)
 
 
+def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    kind = ir.FunctionType(_FLOATS, [_FLOATS] * 3)
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v16f32"), [a, b, c]
+    )
+
+
 def _at_least(builder: Any, a: Any, b: Any) -> Any:
     """By halves: AVX2 takes a long way round to a mask of 16."""
     bits, word = ir.IntType(64)(0), ir.IntType(64)
@@ -148,6 +155,8 @@ minimum: Callable[[Any, Any], Lanes] = operation(_smaller)
 sqrt: Callable[[Lanes], Lanes] = _built_in("sqrt")
 unfused_sum: Callable[[Any, Any], Lanes] = operation(lambda builder, a, b: builder.fadd(a, b))
 """`a + b`, with each rounded first even if it is a product."""
+multiply_add: Callable[[Any, Any, Any], Lanes] = operation(_multiply_add)
+"""`a * b + c`. Where `c` is a product too, this says which of them is rounded first."""
 total: Callable[[Lanes], float] = _fold(lambda builder, a, b: builder.fadd(a, b))
 largest: Callable[[Lanes], float] = _fold(_larger)
 smallest: Callable[[Lanes], float] = _fold(_smaller)

@@ -18,6 +18,7 @@ from simulator.kernels.lanes import (
     log,
     lowest_bit,
     maximum,
+    multiply_add,
     padded,
     splat,
     store,
@@ -155,7 +156,7 @@ def sum_of_dots(a: Floats, b: Floats, c: Floats, d: Floats) -> float:
 @helper
 def _with_products(sums: Lanes, a: Floats, b: Floats, first: int) -> Lanes:
     for start in range(first, len(a), LANES):
-        sums = load(a, start) * load(b, start) + sums
+        sums = multiply_add(load(a, start), load(b, start), sums)
     return sums
 
 

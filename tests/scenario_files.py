@@ -201,11 +201,13 @@ def _claim(draw, study):
 
 @st.composite
 def _chart(draw, study):
-    kind = draw(pick(["daily", "bars", "frontier", "pair", "life_cycles", *["dose"] * len(study["sweep"])]))
+    kind = draw(
+        pick(["daily", "gaps", "bars", "frontier", "pair", "life_cycles", *["dose"] * len(study["sweep"])])
+    )
     chart = {"kind": kind, "title": draw(pick(NAMES)), **draw(_view(study))}
     if kind == "frontier":
         chart["x"] = draw(_metrics)
-    elif kind in ("daily", "bars", "dose"):
+    elif kind in ("daily", "gaps", "bars", "dose"):
         chart["metrics"] = draw(st.lists(_metrics, min_size=1, max_size=2))
     return chart
 
@@ -219,7 +221,7 @@ def studies(draw):
     study |= {"warmup.days": draw(pick([0, 0, 2])), "scale": draw(pick([1, 1, 1, 0.01, 2]))}
     study |= {
         f"world.{name}.enabled": not draw(rarely(3))
-        for name in ("commerce", "search", "creators", "reupload")
+        for name in ("commerce", "search", "creators", "reupload", "enjoyment")
     }
     many = draw(pick([0, 10, 30]))
     study |= {key: draw(VALUES[key]) for key in draw(st.lists(pick(WORLD), min_size=many, max_size=many))}

@@ -36,6 +36,10 @@ CREATORS = {
     "world.income.rate": 0.8,
     "world.topic_chasing.daily_chance": 0.5,
 }
+ENJOYMENT = {
+    "world.enjoyment.enabled": True,
+    "world.reactions": {"follow": 0.5, "share": 0.2, "comment": 0.2, "dislike": 0.2, "survey": 0.5},
+}
 REUPLOADS = {"world.reupload": {"enabled": True, "authors": 0.8, "after_days": 1, "max_times": 2}}
 STAGES = ("clicks", "recall", "prerank", "rank", "objective", "rerank", "explore", "placement", "base")
 """They hold components, each of which is tried below."""
@@ -51,6 +55,14 @@ ALONGSIDE = {
     **dict.fromkeys(("creators", "income", "creator_turnover", "topic_chasing"), CREATORS),
     "shadow": {"arms.a.timeline.2.system.rank.loss": "pairwise"},
     "reupload": REUPLOADS,
+    **dict.fromkeys(("enjoyment", "bait", "reactions", "following", "starts_from"), ENJOYMENT),
+    **{
+        name: {f"world.{name}.enabled": True} for name in ("repeats", "hidden_groups", "social_proof", "feed")
+    },
+    "lapsing": {"world.lapsing": {"enabled": True, "comeback": 0.8, "comeback_days": 1.0, "habit_loss": 0.5}},
+    "creator_learning": CREATORS
+    | ENJOYMENT
+    | {"world.creator_learning": {"enabled": True, "daily_chance": 0.9}},
     "duplicates": REUPLOADS | {"system.duplicates.enabled": True},
     **{name: {"system.rank.use": "prectr"} for name in ("query_noise", "rated_share", "rating_accuracy")},
 }
@@ -62,6 +74,7 @@ OTHER_VALUES = {
     "window": 20,
     "regrow_every": 2,
     "serve_at": 10,
+    "days": 1,
     "target": "watch_time",
 }
 OTHER_VALUES |= {"max_share": 0.05, "leaves": 2, "new_for_days": 1, "least_propensity": 0.9, "exposures": 2}
@@ -76,6 +89,13 @@ OTHER_VALUES |= {
 OTHER_VALUES |= {"weights": {"item_lift": 0}, "features": ["item"], "positions": [2], "daily_exposures": 1}
 OTHER_VALUES |= {"attention": [1, 0.1], "after_days": 2, "flop": 0, "quota": 5, "reuploaded": True}
 OTHER_VALUES |= {"taste": "long", "activity": "heavy", "change": {"system.slate_size": 3}}
+FOR_COMPONENT = {
+    "following": {"world.enjoyment.enabled": True, "world.reactions.follow": 0.9, "world.items.count": 600},
+    "value_formula": {
+        "system.rank.use": "multi_task",
+        "system.objective.weights": {"click": 1, "watch": 0.1},
+    },
+}
 FIXED = {"prectr": ("target", "loss"), "exposure_floor": ("age_days",)}
 """Settings that allow one value."""
 
@@ -103,6 +123,7 @@ def changes_of(model, path, base, use=""):
             yield pytest.param(base | late, key, False, id=f"{use} {key}")
         elif name not in ("use", *STAGES[: None if path == "system" or use else 1], *FIXED.get(use, ())):
             value = other_value(name, field, base.get(key, field.default))
+            value = {"click": 1, "watch": -0.1} if (use, name) == ("value_formula", "weights") else value
             yield pytest.param(beside, key, value, id=f"{use} {key}".strip())
 
 
@@ -127,7 +148,9 @@ def every_change():
     yield pytest.param(LIVELY, "same_world", True, id="same_world")
     for role, components in COMPONENTS.items():
         for use, component in components.items():
-            yield from changes_of(component, PATHS[role], LIVELY | {f"{PATHS[role]}.use": use}, use)
+            yield from changes_of(
+                component, PATHS[role], LIVELY | {f"{PATHS[role]}.use": use} | FOR_COMPONENT.get(use, {}), use
+            )
 
 
 @cache

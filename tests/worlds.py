@@ -12,7 +12,8 @@ from simulator.recommender.serving.view import Batch
 from simulator.scenario.load import load_scenario
 
 NO_MODELS = {"system.rank": None, "system.rerank": None}
-FIXED_POPULATION = {"world.churn.enabled": False, "world.newcomers.enabled": False}
+FIXED_POPULATION = {"world.churn.enabled": False, "world.newcomers.enabled": False}LIFELIKE_PARTS = ("enjoyment", "repeats", "hidden_groups", "social_proof", "lapsing", "creator_learning")
+LIFELIKE = {f"world.{name}.enabled": True for name in (*LIFELIKE_PARTS, "creators")}
 
 
 def job(changes=None, users=30, items=80, days=3, replicate=0):
@@ -38,14 +39,14 @@ def rate(table, metric, days=(0, 10**6), segment="all"):
     )
 
 
-def watch(the_job, before=None):
+def watch(the_job, before=None, pages=None):
     """Runs a job and returns it with every page served. `before` sees each page before users respond."""
-    simulation, pages = Simulation(the_job), []
+    simulation, pages = Simulation(the_job), [] if pages is None else pages
     respond = simulation.world.respond
 
-    def spy(requests, served, *asked):
+    def spy(requests, served, asked):
         seen = before(simulation, requests, served) if before else None
-        feedback, truth = respond(requests, served, *asked)
+        feedback, truth = respond(requests, served, asked)
         population = simulation.world.population
         pages.append(
             SimpleNamespace(
@@ -56,6 +57,7 @@ def watch(the_job, before=None):
                 values=truth.values,
                 seen=seen,
                 live=population.catalogue.live.copy(),
+                authors=population.catalogue.author.copy(),
                 item_ids=population.catalogue.id.copy(),
                 user_ids=population.audience.id[requests.users],
             )
@@ -98,6 +100,9 @@ _wheres = st.sampled_from([{}, {}, {"format": "long"}, {"topics": [0]}, {"topics
 def _with_what_it_needs(scenario):
     if scenario["system.rank"] is None:
         scenario["system.objective"] = None
+    elif scenario["system.objective"] == {"use": "value_formula"}:
+        scenario["system.rank"] = {"use": "multi_task"}
+        scenario["system.objective"]["weights"] = {"click": 1, "relative_watch": 1, "watch": -0.01}
     stages = [("channel", each) for each in scenario["system.recall.channels"].values()]
     for role, stage in [
         *stages,
@@ -145,6 +150,11 @@ scenarios = st.fixed_dictionaries(
         "world.creator_turnover.base": st.sampled_from([0, 0.5]),
         "world.reupload": st.fixed_dictionaries({"enabled": st.booleans(), "after_days": st.just(1)}),
         "system.duplicates.enabled": st.booleans(),
+        **{f"world.{name}.enabled": st.booleans() for name in LIFELIKE_PARTS},
+        "world.feed.enabled": st.sampled_from([False, False, True]),
+        "world.hidden_groups.count": st.sampled_from([1, 5, 40]),
+        "world.reactions.follow": st.sampled_from([0.01, 0.9]),
+        "system.hide_seen_days": st.sampled_from([0, 0, 1, 7]),
     }
 ).map(_with_what_it_needs)
 """Odd little worlds, under every registered component."""

@@ -8,7 +8,7 @@ from worlds import job, metrics, only, present, rate, scenarios, watch
 
 from simulator.core.draws import Draws
 from simulator.core.public import Turnover
-from simulator.core.signals import LateSignal
+from simulator.core.signals import SIGNALS, LateSignal
 from simulator.engine.simulation import Simulation
 from simulator.recommender.system import Platform, Recommender
 from simulator.recommender.training.log import Page
@@ -92,7 +92,7 @@ def test_a_recommender_replayed_from_its_log_with_no_world_makes_the_same_choice
                 proposal = replay.serve(entry.requests, the_job.measure)
                 original, feedback = told.pop(0)  # It was told nothing more than it can make again.
                 np.testing.assert_equal(original.served, proposal.served)
-                assert feedback.keys() <= {"click", "watch", "rating"}
+                assert feedback.keys() <= {name for name, signal in SIGNALS.items() if not signal.late}
                 assert np.array_equal(proposal.served.slates, entry.shown.items)
                 replay.observe(entry.requests, proposal, entry.feedback)
         if (tick + 1) % per_day == 0:

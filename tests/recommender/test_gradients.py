@@ -135,7 +135,9 @@ def test_a_rankers_step_follows_the_gradient_of_its_loss(ranker):
     for _, (_, sums) in groups(state):
         sums[:] = SUM / SUM_KEPT
     stepped = deepcopy(state)
-    examples = Examples(batch.requests.users, items, features, CLICKS[None], np.ones(1, np.float32))
+    examples = Examples(
+        batch.requests.users, items, features, CLICKS[None], np.ones(1, np.float32), positions[:, 0].copy()
+    )
     stage.fit(stepped, [examples], Loss.named(stage.loss, stage.position, 1.0), batch.view)
     steps = [
         assert_proportional(before, (after - before) * np.sqrt(SUM), loss_of)

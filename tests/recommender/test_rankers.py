@@ -22,6 +22,7 @@ from simulator.recommender.models.relevance import relevance_of
 from simulator.recommender.training.log import Credit, Examples, Log, Page
 from simulator.recommender.training.targets import examples_of
 from simulator.world.mechanisms.search import Relevance
+from simulator.world.truth import Asked
 
 SHOP = {"world.commerce.enabled": True}
 SEARCH = {"world.search.enabled": True, "system.prerank": None}
@@ -42,7 +43,9 @@ def planted(ranker, signal):
             rng.normal(size=(500, 10, schema.width)).astype(np.float32),
         )
         clicks = rng.random((500, 10)) < expit(signal(features) - 2)
-        shown = Examples(users, items, features, clicks.astype(np.float32), np.ones(500, np.float32))
+        shown = Examples(
+            users, items, features, clicks.astype(np.float32), np.ones(500, np.float32), 0 * users
+        )
         return Page(
             batch.requests, users, batch.history, schema, shown, {}, Feedback(click=clicks), users < 0, {}
         )
@@ -267,7 +270,7 @@ def test_the_relevance_module_recovers_the_true_levels():
         simulation.world.first_requests(np.arange(300, dtype=np.int32), 31),
     )
     proposal = recommender.serve(requests)
-    levels = simulation.world.respond(requests, proposal.served, False)[1].of(Relevance).levels
+    levels = simulation.world.respond(requests, proposal.served, Asked())[1].of(Relevance).levels
     found = relevance_of(
         recommender.learners["rank"].learning.relevance,
         proposal.schema.select(proposal.features, SEARCH_FEATURES),

@@ -12,7 +12,8 @@ from simulator.recommender.serving.view import Batch
 from simulator.scenario.load import load_scenario
 
 NO_MODELS = {"system.rank": None, "system.rerank": None}
-FIXED_POPULATION = {"world.churn.enabled": False, "world.newcomers.enabled": False}LIFELIKE_PARTS = ("enjoyment", "repeats", "hidden_groups", "social_proof", "lapsing", "creator_learning")
+FIXED_POPULATION = {"world.churn.enabled": False, "world.newcomers.enabled": False}
+LIFELIKE_PARTS = ("enjoyment", "repeats", "hidden_groups", "social_proof", "lapsing", "creator_learning")
 LIFELIKE = {f"world.{name}.enabled": True for name in (*LIFELIKE_PARTS, "creators")}
 
 

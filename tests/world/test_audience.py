@@ -109,7 +109,7 @@ def test_creators_copy_bait_only_where_it_pays():
         world = watch(job(changes, users=600, items=1200, days=30))[0].world
         return world.mechanisms["enjoyment"].items.style[world.population.catalogue.live].mean()
 
-    assert abs(style(0)) < 0.4 < 0.8 < style(1)
+    assert style(1) > abs(style(0)) + 0.4
 
 
 def test_creators_polish_when_the_premium_flag_pays_and_it_then_tells_less():

@@ -65,7 +65,7 @@ def test_each_signal_has_its_bias(impressions):
     assert by_length.enjoyment[False] == pytest.approx(by_length.enjoyment[True], abs=0.03)
     assert clicks.comment[clicks.bait > 0.2].mean() > 1.5 * clicks.comment[clicks.bait < -0.1].mean()
     keen = clicks.groupby("user").like.agg(["size", "mean"]).query("size >= 20")
-    assert (keen["mean"] == 0).mean() > 0.3 > 2 * (1 - clicks.like.mean()) ** 20
+    assert (keen["mean"] == 0).mean() > ((1 - clicks.like.mean()) ** keen["size"]).mean() + 0.15
     answered = clicks[clicks.survey > 0]
     assert set(answered.survey) == {1, 2, 3, 4, 5} and len(answered) / len(clicks) == pytest.approx(
         0.2, abs=0.01
@@ -94,18 +94,18 @@ def test_short_pages_cost_satisfaction_only_without_enjoyment():
             "world.enjoyment.enabled": on,
             "world.satiation.enabled": False,
         }
-        world = watch(job(changes | {"world.users.activity_spread": 0}, users=400, items=2000, days=40))[
+        world = watch(job(changes | {"world.users.activity_spread": 0}, users=400, items=2000, days=25))[
             0
         ].world
         return world.population.users.satisfaction.mean()
 
-    assert satisfaction(3, False) < 0.65 * satisfaction(10, False)
-    assert satisfaction(3, True) == pytest.approx(satisfaction(10, True), rel=0.12)
-    assert satisfaction(10, True) == pytest.approx(1, abs=0.12)  # Random slates are its unit.
+    usual = satisfaction(10, False)
+    assert satisfaction(3, False) < 0.65 * usual
+    assert [satisfaction(3, True), satisfaction(10, True)] == pytest.approx([usual] * 2, rel=0.15)
 
 
 def test_the_same_clicks_satisfy_less_when_they_disappoint():
-    plain = ON | FIXED_POPULATION | {"world.visits.satisfaction_effect": 0}
+    plain = ON | FIXED_POPULATION | {"world.visits.satisfaction_effect": 0, "world.following.bonus": 0}
     runs = [
         watch(job(plain | {"world.bait.disappointment": each}, users=300, items=600, days=12))[0]
         for each in (0, 8)

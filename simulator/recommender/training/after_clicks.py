@@ -6,12 +6,12 @@ import numpy as np
 
 from simulator.core.arrays import EMPTY, Floats, Longs, floats, ints
 from simulator.core.signals import SIGNALS, Signal
-from simulator.core.tables import joined
+from simulator.core.tables import joined, take_rows
 from simulator.recommender.features.groups import BASIC
 from simulator.recommender.models.heads import Clicks
 from simulator.recommender.serving.view import View
 from simulator.recommender.training.log import Credit, Log, Page
-from simulator.recommender.training.targets import still_there
+from simulator.recommender.training.targets import still_there, training_order
 
 RELATIVE_WATCH = Signal(
     "relative_watch",
@@ -54,7 +54,7 @@ def clicks_in(log: Log, view: View) -> Clicks:
         view.catalogue.seconds[clicks.items[own]],
     )
     clicks.counted[own, -1], clicks.labels[own, -1] = weights, weights * ranks
-    return clicks
+    return take_rows(clicks, training_order(len(clicks.items), view))  # Late signals come in lumps.
 
 
 def relative_watch(watched: Floats, lengths: Floats) -> Floats:

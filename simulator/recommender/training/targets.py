@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs
 from simulator.core.signals import SIGNALS
 from simulator.recommender.features.groups import BASIC, Schema
 from simulator.recommender.serving.view import View
@@ -77,8 +77,11 @@ def shuffled(parts: list[Examples], view: View) -> Examples:
     joined = [
         np.concatenate(columns) for columns in zip(*(_padded(part, size) for part in parts), strict=True)
     ]
-    order = np.argsort(view.draws.keys("training order", np.arange(len(joined[0])), view.tick))
-    return Examples(*joined).rows(order)
+    return Examples(*joined).rows(training_order(len(joined[0]), view))
+
+
+def training_order(count: int, view: View) -> Longs:
+    return np.argsort(view.draws.keys("training order", np.arange(count), view.tick))
 
 
 def still_there(items: Ints, users: Ints, day: int, view: View) -> Ints:

@@ -39,7 +39,7 @@ class BaitSettings(Settings):
     """An item's bait adds to the log-odds of a click, and takes from those of enjoyment."""
 
     spread: float = setting(
-        0.3, "Its standard deviation, in log-odds of a click. 0 switches it off.", (0.2, 0.5), ge=0, le=5
+        0.24, "Its standard deviation, in log-odds of a click. 0 switches it off.", (0.15, 0.5), ge=0, le=5
     )
     disappointment: float = setting(
         2.5, "Log-odds of enjoyment lost for each of a click gained.", (1, 4), ge=0, le=20

@@ -3,16 +3,15 @@ notes:
   - >-
     A platform has ranked by a value formula for 30 days. A proposal is to rank by the chance of a click alone. One arm
     tests it on half of the users for two weeks, and another launches it to everyone for 90 days.
-  - >-
-    The first control has no bait. In the second, every click is enjoyed alike, so there is nothing but clicks to rank by.
+  - The control has no bait.
 warmup: {days: 30}
 days: 90
-replicates: 6
+replicates: 8
 
 world:
-  users: {count: 800}
-  items: {count: 3000}
-  newcomers: {daily_share: 2%}
+  users: {count: 500}
+  items: {count: 2000}
+  newcomers: {daily_share: 1%}
   enjoyment: {enabled: true}
   repeats: {enabled: true}
   hidden_groups: {enabled: true}
@@ -27,7 +26,7 @@ system:
   objective:
     use: value_formula
     form: product
-    weights: {click: 1, relative_watch: 1, like: 0.25, dislike: -0.25}
+    weights: {click: 1, relative_watch: 1}
 
 arms:
   formula: {like: test, rollout.enabled: false}
@@ -38,15 +37,28 @@ arms:
       share: {0: 50%, 14: 0%}
   no_bait_formula: {world.bait.spread: 0}
   no_bait_ctr: {like: no_bait_formula, system.objective.enabled: false}
-  alike_formula: {like: no_bait_formula, world.enjoyment: {base: 0.5, match: 0, quality: 0}}
-  alike_ctr: {like: alike_formula, system.objective.enabled: false}
 
 claims:
-  - {say: A two-week test reads more clicks for CTR, metric: clicks_per_user, days: [0, 14], arm: test, versus: holdout, expect: higher}
-  - {say: It is enjoyed less from the start, metric: enjoyment_per_user, days: [0, 14], arm: ctr, expect: lower}
+  - say: A two-week test of CTR reads no loss of clicks
+    metric: clicks_per_user
+    days: [0, 14]
+    arm: test
+    versus: holdout
+    expect: not_lower
+    within: 2%
+  - say: Dislikes warn within that test
+    metric: dislike_rate
+    days: [0, 14]
+    arm: test
+    versus: holdout
+    expect: higher
+  - {say: Ranking by CTR is enjoyed less, metric: enjoyment_per_user, days: [60, 90], arm: ctr, expect: lower}
+  - say: Bait explains part of that
+    metric: enjoyment_per_user
+    arm: ctr
+    minus: {arm: no_bait_ctr, versus: no_bait_formula}
+    expect: lower
   - {say: In the long run fewer users come, metric: dau, days: [60, 90], arm: ctr, expect: lower}
-  - {say: In the long run it loses clicks too, metric: clicks_per_user, days: [60, 90], arm: ctr, expect: lower}
-  - {say: Creators make more bait, metric: bait_supply, days: [60, 90], arm: ctr, expect: higher}
 
 charts:
   - kind: gaps

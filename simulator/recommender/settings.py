@@ -99,7 +99,7 @@ class SystemSettings(Settings):
                 if name not in known:
                     raise refusal(
                         "objective",
-                        f"weighs '{name}', which the ranker '{ranker.use}' does not predict; use `multi_task`",
+                        f"weighs '{name}', which '{ranker.use}' does not predict; use `multi_task`",
                     )
         for name, channel in self.recall.channels.items():
             if channel.enabled and not self.teaches(channel):

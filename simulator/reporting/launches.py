@@ -12,7 +12,7 @@ WINDOW_DAYS = 7
 CAVEAT = (
     f"Before and after are up to {WINDOW_DAYS} days each, and stop at the arm's neighbouring launches. "
     "Their difference is what a dashboard would show, not a causal effect: the audience and the models "
-    "change over those days too. The share who have not left is as it stood at the end of the day before the launch."
+    "change over those days too. Those who have not left are counted on the eve of the launch."
 )
 
 

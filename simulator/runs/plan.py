@@ -22,7 +22,7 @@ BYTES_PER_ROW = 300
 MAX_ITEM_DAYS = 50_000_000
 BYTES_PER_ITEM_DAY = 100
 MAX_IMPRESSIONS = 2_000_000_000
-BYTES_PER_IMPRESSION = 80
+BYTES_PER_IMPRESSION = 100
 DISK_BYTES_PER_IMPRESSION = 9
 SHRINK = "lower users.count, items.count, scale, days or replicates"
 
@@ -123,7 +123,14 @@ def _result_rows(scenario: Scenario) -> int:
         timeline = scenario.timelines[cell.universe]
         worlds = [setup.world for setup in timeline.values()]
         arrivals = max(world.turnover.enabled / world.turnover.life_days for world in worlds)
-        metrics = sum(describe(name).measure in (None, *study.measure) for name in metrics_of(timeline))
+        metrics = sum(
+            metric.measure in (None, *study.measure)
+            and (
+                not metric.mechanism
+                or any(setup.world.is_on(metric.mechanism) for setup in timeline.values())
+            )
+            for metric in map(describe, metrics_of(timeline))
+        )
         rows += worlds[0].items.count * (1 + study.days * arrivals)
         rows += study.days * (1 + len(study.segments) + (len(SIDES) if timeline[0].rollout else 0)) * metrics
     return round(rows * study.replicates)

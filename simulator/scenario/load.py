@@ -149,8 +149,12 @@ def _apply_scale_from(data: Tree, top: KeyPath) -> tuple[Tree, Dashboard | None]
         return data, None
     if not isinstance(figures, dict):
         raise error_at(at, NEEDS_MAPPING)
-    real = validate(Dashboard, figures, at)
-    return merge(data, {"world": scaled_world(real, as_setup(data, top))}), real
+    real, setup = validate(Dashboard, figures, at), as_setup(data, top)
+    if setup.world.is_on("feed"):
+        raise error_at(
+            at, "sets `visits.next_page`, which `world.feed` replaces; set the feed's `leave` by hand"
+        )
+    return merge(data, {"world": scaled_world(real, setup)}), real
 
 
 def _with_counterparts(study: Study, base: Setup, arms: Tree, data: Tree) -> tuple[Grid, dict[str, Timeline]]:

@@ -200,7 +200,7 @@ class Study(Settings):
         "Figures that the report sets the world beside. `world.scale_from` sets them; they change no number.",
     )
     warmup: WarmupSettings = setting(WarmupSettings(), "Starts every arm from a mature system.")
-    measure: list[str] = setting([], "Optional groups of metrics, beyond those of claims and charts.")
+    measure: list[str] = setting([], "Optional metrics or their groups, beyond those of claims and charts.")
     world: dict[str, Any] = setting({}, "The hidden world.")
     system: dict[str, Any] = setting({}, "The recommender.")
     arms: dict[str, dict[str, Any]] = setting(

@@ -117,7 +117,7 @@ class World:
         return model
 
     def random_slates(self) -> tuple[Requests, Ints, Doubles]:
-        """With their attraction. It leaves out satiation, so that an arm without that keeps the same scale."""
+        """With their attraction. It leaves out satiation, so an arm without that keeps the same scale."""
         draws = self.makeup.uniforms("par", np.arange(_PAR_SLATES), 1 + _PAR_SIZE)
         users = (draws[:, 0] * self.settings.users.count).astype(np.int32)
         slates = (draws[:, 1:] * self.settings.items.count).astype(np.int32)

@@ -107,7 +107,7 @@ def served():
 
     def predict(simulation, requests, served):
         if requests.day < 12:
-            return
+            return None
         recommender, world = simulation.recommender, simulation.world
         learner, batch = recommender.learners["rank"], recommender.batch(requests)
         model = learner.stage.prepare(learner.published, batch.view)
@@ -230,7 +230,7 @@ def test_i2i_from_likes_finds_the_neighbours_of_the_last_like():
     liked, content = batch.view.feature_states["liked"], batch.view.catalogue.content
     learner, users = recommender.learners["recall.only"], np.flatnonzero(liked.total)
     found = learner.stage.recall(learner.stage.prepare(learner.learning, batch.view), batch)
-    assert 10 < len(users) and liked.total.sum() < batch.view.statistics.recent.total.sum() / 2
+    assert len(users) > 10 and liked.total.sum() < batch.view.statistics.recent.total.sum() / 2
     for user in users:
         cosines = content @ content[liked.items[user, liked.total[user] - 1]]
         cosines[present(batch.hidden[user])] = -1

@@ -6,7 +6,10 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score
 from worlds import FIXED_POPULATION, NO_MODELS, job, metrics, only, rate, watch
 
+from simulator.core.errors import InputError
 from simulator.engine.simulation import Simulation
+from simulator.scenario.load import load_scenario
+from simulator.scenario.notices import find_notices
 
 RANDOM = only("random", quota=10) | NO_MODELS
 STILL = FIXED_POPULATION | {"world.turnover.enabled": False}
@@ -132,3 +135,24 @@ def test_creators_polish_when_the_premium_flag_pays_and_it_then_tells_less():
         flagged(only("random")),
     )
     assert share > 2 * plain_share and quality < plain_quality
+
+
+def test_what_a_feed_replaces_is_pointed_out_or_refused():
+    scenario = load_scenario({"title": "t", "world.clicks.decay": 0.5} | FEED)
+    [notice] = find_notices(scenario.study, scenario.base, scenario.timelines)
+    assert "`world.clicks.decay` can have no effect, because `world.feed` replaces it" in notice.text
+    real = {"daily_users": 1e3, "impressions_per_day": 3e4, "live_items": 4e3, "new_items_per_day": 200}
+    with pytest.raises(InputError, match=r"which `world\.feed` replaces"):
+        job(FEED | {"world.scale_from": real})
+
+
+def test_regret_in_enjoyment_is_refused_where_attention_depends_on_the_items_above():
+    claim = {"say": "s", "metric": "enjoyment_regret", "arm": "b", "expect": "lower"}
+    study = {
+        "world.enjoyment.enabled": True,
+        "arms": {"a": {}, "b": {"system.rerank": None}},
+        "claims": [claim],
+    }
+    assert "enjoyment_regret" in job(study).measure
+    with pytest.raises(InputError, match="attention that goes by position alone, unlike 'cascade'"):
+        job(study | {"world.clicks.use": "cascade"})

@@ -1,6 +1,6 @@
 """What follows a click: a small regression for each signal, which all share what they learn of an item.
 
-head's logit = its own bias, item, user, length and feature terms + its loading × (shared item + feature terms)
+logit = the head's bias, item, user, length and feature terms + its loading × (shared item + feature terms)
 
 So a rare signal borrows from the frequent ones, as far as its loading has learned that they go together.
 """

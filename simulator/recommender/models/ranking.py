@@ -25,7 +25,7 @@ _LARGEST_LOG = 70
 class ChoosesFeatures(Stage):
     features: tuple[str, ...] = setting(
         ("item", "shop", "user", "history"),
-        "The kinds of feature that it reads: these, and `search`.",
+        "The kinds of feature that it reads: these, `search` and `follows`.",
         min_length=1,
     )
 

@@ -108,7 +108,7 @@ class Batch:
 
     @cached_property
     def hidden(self) -> Ints:
-        """For each request, the items that must not be shown: clicked or seen lately, or on an earlier page."""
+        """For each request, what must not be shown: clicked or seen lately, or on an earlier page."""
         view, requests = self.view, self.requests
         seen = view.feature_states["seen"] if self.hide_seen_days else no_items()
         most = (

@@ -28,7 +28,7 @@ def heads() -> dict[str, Signal]:
 
 
 def clicks_in(log: Log, view: View) -> Clicks:
-    """A click counts at once for a late signal, with a label of 0. The signal then comes as a row of its own."""
+    """For a late signal, a click counts at once with a label of 0. The signal adds a row when it comes."""
     names = list(heads())
     parts = [Clicks(ints(0), ints(0), floats(0, BASIC.width), floats(0, len(names)), floats(0, len(names)))]
     for entry in log.entries:

@@ -66,7 +66,7 @@ class Favourites(NamedTuple):
 
 
 class Enjoyable(NamedTuple):
-    """The log-odds of enjoyment are the item's own, plus a share of what the match adds to those of a click."""
+    """Enjoyment's log-odds are the item's own, plus a share of what the match adds to a click's."""
 
     items: Floats
     """Empty in a world without enjoyment."""

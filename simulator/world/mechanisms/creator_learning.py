@@ -19,7 +19,7 @@ _MOST = 3.0
 
 
 class LearningSettings(OffByDefault):
-    """A creator looks at a random other, and takes over their style with the chance 1 − own pay / their pay."""
+    """A creator looks at a random other, and copies their style with the chance 1 − own pay / their pay."""
 
     daily_chance: Share = setting(0.05, "Chance that a creator looks on a day.", (0.01, 0.15))
     error: float = setting(

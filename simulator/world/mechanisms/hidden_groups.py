@@ -14,7 +14,7 @@ from simulator.world.settings import OffByDefault
 
 
 class GroupSettings(OffByDefault):
-    """Satiation and fatigue go by hidden groups, and not by topic. An item is in that of the nearest centre."""
+    """Satiation and fatigue go by hidden groups, not by topic. An item joins the nearest centre's."""
 
     count: int = setting(32, "Groups. Their centres fall among the topics as items do.", ge=1, le=200)
     noise: float = setting(0.2, "Noise of a centre around its topic, per dimension.", (0.1, 0.5), ge=0, le=5)

@@ -15,7 +15,7 @@ _MOST_DISCONTENT = 4.0
 
 
 class LapsingSettings(OffByDefault):
-    """A user goes dormant at a daily rate of fragility × (1 − habit)² × a newcomer's satisfaction / their own."""
+    """Users lapse at a daily rate of fragility × (1 − habit)² × a newcomer's satisfaction / their own."""
 
     fragility: float = setting(1.0, "That rate with no habit.", (0.5, 2), ge=0, le=20)
     habit_gain: Share = setting(

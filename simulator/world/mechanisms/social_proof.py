@@ -11,7 +11,7 @@ from simulator.world.settings import OffByDefault
 
 
 class SocialProofSettings(OffByDefault):
-    """Each item shows its clicks up to last night. One with more than others attracts more, wherever it stands."""
+    """Each item shows its clicks up to last night. One with more attracts more, in any position."""
 
     weight: float = setting(
         0.15, "Of log(1 + clicks), less its mean over live items, in log-odds.", (0.05, 0.4), ge=0, le=5

@@ -50,7 +50,7 @@ class ValueFormula(Objective):
         for name in self.predictions_used():
             if name not in predictions:
                 raise Fault(
-                    f"the value formula weighs '{name}', but the ranker predicts only {', '.join(predictions)}"
+                    f"the formula weighs '{name}', but the ranker predicts only {', '.join(predictions)}"
                 )
         weights, product = (
             {name: self.weights[name] for name in self.predictions_used()},

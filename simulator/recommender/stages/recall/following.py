@@ -22,7 +22,7 @@ class _ByAuthor(NamedTuple):
 
 @component("following")
 class Following(Channel):
-    """Finds the newest items of the authors whom the user follows. It finds no others, so it may fall short."""
+    """Finds the newest items of the authors whom the user follows. It finds no others."""
 
     def reads(self) -> tuple[str, ...]:
         return ("followed",)

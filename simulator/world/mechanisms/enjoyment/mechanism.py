@@ -20,7 +20,7 @@ from simulator.world.truth import Response
 
 
 class EnjoymentSettings(OffByDefault):
-    """A click brings enjoyment from 0 to 1, with the log-odds below. Satisfaction follows it, and users react."""
+    """A click brings enjoyment from 0 to 1, with the log-odds below. Satisfaction follows it."""
 
     base: float = setting(-1.5, "Log-odds with every other term at 0.", (-2.5, -0.5), ge=-15, le=15)
     match: float = setting(

@@ -90,7 +90,11 @@ OTHER_VALUES |= {"weights": {"item_lift": 0}, "features": ["item"], "positions":
 OTHER_VALUES |= {"attention": [1, 0.1], "after_days": 2, "flop": 0, "quota": 5, "reuploaded": True}
 OTHER_VALUES |= {"taste": "long", "activity": "heavy", "change": {"system.slate_size": 3}}
 FOR_COMPONENT = {
-    "following": {"world.enjoyment.enabled": True, "world.reactions.follow": 0.9, "world.items.count": 600},
+    "following": {
+        "world.enjoyment.enabled": True,
+        "world.reactions.follow": 0.9,
+        "system.recall.channels.other": {"use": "hot", "quota": 15},
+    },
     "value_formula": {
         "system.rank.use": "multi_task",
         "system.objective.weights": {"click": 1, "watch": 0.1},

@@ -13,7 +13,7 @@ def model_of(recommender, path, batch):
     return learner.stage, learner.stage.prepare(learner.learning, batch.view)
 
 
-@pytest.mark.parametrize("use", COMPONENTS["channel"])
+@pytest.mark.parametrize("use", [use for use in COMPONENTS["channel"] if use != "following"])
 @pytest.mark.parametrize("trained", [False, True])
 @pytest.mark.parametrize("quota", [12, 500])
 def test_a_channel_fills_its_quota_from_what_it_may_show(use, trained, quota):

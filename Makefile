@@ -24,7 +24,7 @@ lint: .venv/.dev
 YARDSTICK ?= ../shared/bench/sardine_yardstick.py
 bench: .venv/.dev .venv-peer/.ready
 	$(BIN)/python -m benchmarks.throughput --yardstick $(YARDSTICK) --peer-python .venv-peer/bin/python $(ARGS)
-	for part in components scenarios scale gym_steps calibration waiting; do \
+	for part in lifelike components scenarios scale gym_steps calibration waiting; do \
 	  $(BIN)/python -m benchmarks.$$part || exit; done
 
 studies: .venv/.dev

@@ -21,8 +21,8 @@ WORLDS = ((2000, 1000), (5000, 20_000))
 """Users and items."""
 
 ENTRIES = (
-    *("prepare", "train", "recall", "merge", "score", "value", "rerank"),
-    *("optimism", "begin_day", "place", "click_chances", "clicks"),
+    *("prepare", "train", "recall", "merge", "score", "predict", "value", "rerank"),
+    *("bonus", "begin_day", "apply", "click_chances", "clicks"),
 )
 """The methods through which a component is called."""
 

@@ -61,7 +61,7 @@ def _seconds_a_day(setup: Setup) -> float:
     world, system = setup.world, setup.system
     scans = sum(channel.enabled and channel.use == "two_tower" for channel in system.recall.channels.values())
     microseconds = 16 + 0.035 * _candidates(setup) + (0.0008 + 0.0007 * scans) * world.items.count
-    microseconds *= (1 + _vector_size(setup)) / 2
+    microseconds *= (1 + _vector_size(setup)) / 2 * (1.5 if world.is_on("enjoyment") else 1)
     rounds = world.ticks_per_day * world.visits.max_pages
     return requests_a_day(setup) * microseconds * 1e-6 + rounds * 1e-3 + world.items.count * 4e-6
 

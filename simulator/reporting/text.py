@@ -36,8 +36,9 @@ def fit(text: str, inches: float, size: float, lines: int = 2, bold: bool = Fals
             tail = _fitting(rest[::-1], inches - width(head, size, bold), size, bold)
             rest = head + rest[len(rest) - tail :]
             break
-        space = rest.rfind(" ", 0, count + 1)
-        cut = space if space > count // 2 else max(count, 1)
+        comma, space = rest.rfind(", ", 0, count + 1) + 1, rest.rfind(" ", 0, count + 1)
+        last_line = [at for at in (comma, space) if at > 0 and width(rest[at + 1 :], size, bold) <= inches]
+        cut = last_line[0] if last_line else space if space > count // 2 else max(count, 1)
         fitted.append(rest[:cut])
         rest = rest[cut:].lstrip()
     return "\n".join([*fitted, rest])

@@ -354,6 +354,8 @@ def test_mixed_origins_are_refused_where_slates_are_unknown_and_a_banner_is_not_
 def test_ids_that_a_float_rounded_are_refused(preview, name, role):
     assert WHOLE in preview(LOG.astype({role: float}), name=name)
     for rounded in ((LOG[role] + 2**60).astype(float), (LOG[role] + 2**25).astype(np.float32)):
+        if name == "log.csv":  # Older pandas writes a float32 in full, like any exact id.
+            rounded = rounded.map(np.format_float_scientific)
         assert "export the column again" in preview(LOG.assign(**{role: rounded}), name=name, status=2)
 
 

@@ -52,10 +52,10 @@ def _draw(shown: list[Outcome], sheet: Sheet) -> None:
 
     during, late = when({each.days for each in shown}), when({each.late_days for each in shown})
     titles = [
-        f"The test read,\n{during}",
-        f"Noise-reduced,\n{during}",
-        f"A full launch,\n{during}",
-        f"In the long run,\n{late}",
+        f"The test read, {during}",
+        f"Noise-reduced, {during}",
+        f"A full launch, {during}",
+        f"In the long run, {late}",
     ]
     panels = marks.row_panels(sheet, titles, [each.universe for each in shown])
     columns = [

@@ -1,5 +1,7 @@
 """A panel for each metric that a study names: by day, as gaps by day, or as bars."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from simulator.analysis.paired import Values, daily_band, window_values
@@ -42,7 +44,8 @@ def gaps(view: View) -> Chart:
         )
 
     def draw(sheet: Sheet) -> None:
-        legend = marks.with_launches({name: look.line() for name, look in looks.items()}, run)
+        own = replace(run, launches=[launch for launch in run.launches if launch.arm in view.looks])
+        legend = marks.with_launches({name: look.line() for name, look in looks.items()}, own)
         panels = sheet.panels([describe(metric).title for metric in view.metrics], legend)
         for axes, metric in zip(panels, view.metrics, strict=True):
             baseline, relative = weekly(view.baseline, metric), value_range(metric)[0] >= 0
@@ -56,7 +59,7 @@ def gaps(view: View) -> Chart:
                     name,
                 )
             axes.axhline(0, **marks.GUIDE)
-            marks.day_axis(axes, run)
+            marks.day_axis(axes, own)
             axes.set_xlim(first - 0.5, end - 0.5)
             scale(axes.yaxis, "Relative change" if relative else "Difference", relative)
 

@@ -15,6 +15,8 @@ MAX_BYTES = 200_000
 MAX_DEPTH = 32
 MAX_NODES = 12_000
 TEXT_KEYS = ("title", "notes", "say", "arm", "arms", "versus", "like", "segment")
+_SIGNAL_KEYS = ("reactions.like", "weights.like")
+"""Here `like` is the signal, and names no arm."""
 """Their values are taken as written, so an arm called 0.10 is not looked up as 0.1."""
 
 
@@ -98,7 +100,7 @@ class _Reader:
             raise self._refuse(node, "", f"nested deeper than the limit of {MAX_DEPTH}")
         kind = _kind(node)
         if isinstance(node, MappingNode) and kind == "map":
-            return self._mapping(node, depth + 1)
+            return self._mapping(node, key, depth + 1)
         if isinstance(node, SequenceNode) and kind == "seq":
             return [self._value(entry, key, depth + 1) for entry in node.value]
         if isinstance(node, ScalarNode) and kind in (
@@ -117,7 +119,8 @@ class _Reader:
         kind, text = _kind(node), node.value
         if kind == "null":
             return None
-        if kind not in ("bool", "int", "float") or key.rpartition(".")[2] in TEXT_KEYS:
+        is_text = key.rpartition(".")[2] in TEXT_KEYS and not key.endswith(_SIGNAL_KEYS)
+        if kind not in ("bool", "int", "float") or is_text:
             return text
         if re.match(r"[-+]?0\d", text):
             raise self._refuse(node, key, f"'{text}' has a leading zero; write numbers like 1000, not 1,000")
@@ -126,13 +129,13 @@ class _Reader:
         except (ValueError, KeyError, IndexError):
             raise self._refuse(node, key, f"cannot read '{text[:40]}' as {kind}") from None
 
-    def _mapping(self, node: MappingNode, depth: int) -> Tree:
+    def _mapping(self, node: MappingNode, above: str, depth: int) -> Tree:
         own: Tree = {}
         inherited: Tree = {}
         for name, entry in node.value:
             if not isinstance(name, ScalarNode):
                 raise self._refuse(name, "", "a key must be a plain name")
-            value = self._value(entry, name.value, depth)
+            value = self._value(entry, f"{above}.like" if name.value == "like" else name.value, depth)
             if _kind(name) == "merge":
                 for parent in value if isinstance(value, list) else [value]:
                     if not isinstance(parent, dict):

@@ -95,7 +95,7 @@ def test_any_two_systems_share_a_world_and_neither_shows_what_a_user_clicked_und
     one, other, training
 ):
     change = {key: value for key, value in other.items() if key.startswith("system.") and value is not None}
-    world = {"world.commerce.enabled": True, "world.search.enabled": True}
+    world = {f"world.{name}.enabled": True for name in ("commerce", "search", "enjoyment")}
     measure = {"measure": ["ranker", "position", "stages", "impressions"]}
     # Merged, two valid sets of placements need not be valid.
     change.pop("system.placement")

@@ -46,5 +46,5 @@ def test_no_generated_scenario_reads_or_writes_out_of_bounds(first, second, laun
         {"rollout.share.1": 0.5} if "rollout" in launch else {}
     )
     if "system.rank" in change:
-        world = {"world.commerce.enabled": True, "world.search.enabled": True}
+        world = {f"world.{name}.enabled": True for name in ("commerce", "search", "enjoyment")}
         assert len(metrics(first | world | {"measure": MEASURES, "arms.a": arm}))

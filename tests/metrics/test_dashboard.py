@@ -64,7 +64,12 @@ def test_in_any_world(scenario):
 def test_over_more_than_a_month_with_days_counted_in_parts(monkeypatch):
     monkeypatch.setattr(meter, "_PART", 50)
     table = check(
-        job(LIFELIKE | {"world.newcomers.daily_share": 0.1, "world.churn.base": 0.02}, items=600, days=40)
+        job(
+            LIFELIKE | {"world.newcomers.daily_share": 0.1, "world.churn.base": 0.02},
+            users=100,
+            items=600,
+            days=40,
+        )
     )
     assert min(rate(table, name) for name in ("retention_d30", "repeat_share", "like_rate")) > 0
 

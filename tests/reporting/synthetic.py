@@ -17,7 +17,10 @@ def make_run(launches=(), channels=("hot", "tower"), items=40, deserted=False, *
     world = {"users": {"count": 100}, "items": {"count": items}}
     study = Study(**{"title": "A study", "days": 12, "replicates": 3, "world": world} | settings)
     rng = np.random.default_rng(0)
-    names = [*METRICS, *(f"channel_{kind}.{name}" for kind in ("share", "ctr") for name in channels)]
+    names = [
+        *(name for name in METRICS if METRICS[name].mechanism != "enjoyment"),
+        *(f"channel_{kind}.{name}" for kind in ("share", "ctr") for name in channels),
+    ]
     keys = product(study.arms, range(study.replicates), range(study.days), ["all", *study.segments], names)
     metrics = pd.DataFrame(keys, columns=["arm", "replicate", "day", "segment", "metric"])
     rank = metrics["arm"].map({arm: index for index, arm in enumerate(study.arms)})

@@ -54,7 +54,9 @@ def test_the_table_of_arms_agrees_with_the_first_claim(report):
     run, _, html = report
     effect = judge_all(run)[0].effect
     table = words(re.search(r'<table id="scoreboard">.*?</table>', html, re.DOTALL)[0])
-    assert table.startswith("Arm Clicks per user Retention CTR Regret Exposure Gini Exposure follows quality")
+    assert table.startswith(
+        "Arm Clicks per user Share who have not left CTR Regret Exposure Gini Exposure follows quality"
+    )
     change = effect.relative
     assert f"new {effect.value:.3f} {change.mean:+.1%} {change.low * 100:+.1f} to {change.high:+.1%}" in table
 

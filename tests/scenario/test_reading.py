@@ -69,3 +69,9 @@ def test_half_a_character_is_refused(tmp_path):
     (tmp_path / "odd.yaml").write_text('title: "\\ud800"\n', encoding="utf-8")
     with pytest.raises(InputError, match=r"line 1.*half of a character"):
         read_file(tmp_path / "odd.yaml")
+
+
+def test_like_is_text_for_an_arm_and_a_number_for_the_signal():
+    assert read_override(
+        "arms.b={like: 1.0, world.reactions.like: 0.5, system.objective.weights: {like: 2}}"
+    ) == {"arms.b": {"like": "1.0", "world.reactions.like": 0.5, "system.objective.weights": {"like": 2}}}

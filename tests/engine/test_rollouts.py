@@ -101,6 +101,8 @@ def test_any_two_systems_share_a_world_and_neither_shows_what_a_user_clicked_und
     change.pop("system.placement")
     if "system.rank" not in change:
         change.pop("system.objective", None)
+    else:  # A value formula may need the ranker that it came with.
+        change["system.objective"] = other["system.objective"]
     the_job = job(one | world | measure | split({0: 0.3, 1: 0.7, 3: 0.2}, change, training), days=4)
     simulation = Simulation(the_job)
     simulation.run(0, 4)

@@ -125,7 +125,7 @@ def test_an_arms_numbers_do_not_depend_on_which_other_arms_share_its_warm_up(bas
         "world.commerce.enabled": True,
         "world.search.enabled": True,
     }
-    change = {key: value for key, value in change.items() if value is not None}
+    change = {key: value for key, value in change.items() if value or key == "system.objective"}
     study = base | {"title": "t", "days": 2, "warmup.days": 3}
     for arm in ({}, SHOP | {"system.rank": {"use": "logistic"}}):
         alone, beside = (

@@ -40,9 +40,9 @@ def test_the_checks_catch_a_load_past_the_end():
 @given(scenarios, scenarios, st.sampled_from(["timeline.1", "rollout.change"]))
 def test_no_generated_scenario_reads_or_writes_out_of_bounds(first, second, launch):
     assert len(metrics(first | {"measure": MEASURES}))
-    # Merged, two valid sets of placements need not be valid.
+    # Merged, two valid sets of placements need not be valid, nor one's objective over the other's ranker.
     change = {key: value for key, value in second.items() if key.startswith("system.") and value is not None}
-    arm = {launch: change | {"system.placement": {}}} | (
+    arm = {launch: change | {"system.placement": {}, "system.objective": second["system.objective"]}} | (
         {"rollout.share.1": 0.5} if "rollout" in launch else {}
     )
     if "system.rank" in change:

@@ -127,7 +127,7 @@ def test_an_arms_numbers_do_not_depend_on_which_other_arms_share_its_warm_up(bas
     }
     change = {key: value for key, value in change.items() if value or key == "system.objective"}
     study = base | {"title": "t", "days": 2, "warmup.days": 3}
-    for arm in ({}, SHOP | {"system.rank": {"use": "logistic"}}):
+    for arm in ({}, SHOP | {"system.rank": {"use": "logistic"}, "system.objective": None}):
         alone, beside = (
             pd.DataFrame(run_job(load_scenario(study | {"arms": arms}).job("a", 0)).metrics)
             for arms in ({"a": arm}, {"a": arm, "b": change})

@@ -1,11 +1,13 @@
 """Tables indexed by slot. A column says whose it is, so one routine can grow and reset them all."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simulator.core.arrays import EMPTY, Bools, Ints, Longs, ints
 
@@ -48,8 +50,7 @@ def reset(table: Table, vacancies: Vacancies) -> Table:
             continue
         size = vacancies.user_slots if indexed.by == "users" else vacancies.item_slots
         if size > len(column):
-            growth = np.full((size - len(column), *column.shape[1:]), indexed.fill, column.dtype)
-            column = np.concatenate([column, growth])
+            column = _grown(column, size, indexed.fill)
         heirs, originals = (indexed.by == "items" and vacancies.heirs) or (_NONE, _NONE)
         inherited = column[originals]
         column[getattr(vacancies, indexed.by)] = indexed.fill
@@ -58,6 +59,22 @@ def reset(table: Table, vacancies: Vacancies) -> Table:
             column[np.isin(column, vacancies.items, kind="table")] = EMPTY
         columns.append(column)
     return type(table)(*columns)
+
+
+class _Room(NDArray[np.uint8]):
+    """The memory of a column, with some to spare."""
+
+
+def _grown(column: NDArray[Any], size: int, fill: int) -> NDArray[Any]:
+    """An audience grows a little every day, and copying it each time would show in the profile."""
+    shape, room = (size, *column.shape[1:]), column.base
+    needed = math.prod(shape) * column.itemsize
+    if not isinstance(room, _Room) or len(room) < needed:
+        room = _Room(needed + needed // 4, np.uint8)
+        np.ndarray(column.shape, column.dtype, room)[:] = column
+    grown: NDArray[Any] = np.ndarray(shape, column.dtype, room)
+    grown[len(column) :] = fill
+    return grown
 
 
 def assign(table: Table, slots: Ints, rows: Table) -> None:

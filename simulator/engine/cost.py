@@ -1,5 +1,6 @@
 """A rough forecast of a job's time and memory, from its settings alone."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -13,7 +14,7 @@ from simulator.recommender.training.log import MAX_BYTES
 from simulator.recommender.training.shadows import Upcoming
 from simulator.scenario.job import Job, Setup, upcoming_for
 from simulator.world.behaviour.traffic import expected_traffic
-from simulator.world.schema import MECHANISMS, delays_in
+from simulator.world.schema import active_in, delays_in
 
 
 def seconds_of(stretch: Stretch, jobs: Sequence[Job]) -> float:
@@ -61,7 +62,7 @@ def _seconds_a_day(setup: Setup) -> float:
     world, system = setup.world, setup.system
     scans = sum(channel.enabled and channel.use == "two_tower" for channel in system.recall.channels.values())
     microseconds = 16 + 0.035 * _candidates(setup) + (0.0008 + 0.0007 * scans) * world.items.count
-    microseconds *= (1 + _vector_size(setup)) / 2 * (1.5 if world.is_on("enjoyment") else 1)
+    microseconds *= (1 + _vector_size(setup)) / 2 * math.prod(kind.slowdown for kind in active_in(world))
     rounds = world.ticks_per_day * world.visits.max_pages
     return requests_a_day(setup) * microseconds * 1e-6 + rounds * 1e-3 + world.items.count * 4e-6
 
@@ -94,10 +95,10 @@ def _bytes(setup: Setup, days: int) -> int:
     models = sum(stage.role != "merge" for stage in system.stages().values()) * _model_bytes(setup)
     growth = 1 + world.newcomers.enabled * world.newcomers.daily_share * days * (not world.churn.enabled)
     vectors = 500 * _vector_size(setup)
-    lists = sum(kind.bytes_a_user() for name, kind in MECHANISMS.items() if world.is_on(name))
-    lists += 6 * EXPOSURE_MEMORY * bool(system.hide_seen_days) + 1200 * world.is_on("enjoyment")
+    lists = sum(kind.bytes_a_user for kind in active_in(world))
+    lists += 6 * EXPOSURE_MEMORY * bool(system.hide_seen_days)
     users = world.users.count * growth * (1100 + vectors + lists + 12 * world.topics.count + models)
-    joiners = sum(kind.daily_growth(world) for name, kind in MECHANISMS.items() if world.is_on(name))
+    joiners = sum(kind.daily_growth(world) for kind in active_in(world))
     items = (
         world.items.count
         * (1 + joiners * days)

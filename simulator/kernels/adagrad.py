@@ -43,7 +43,7 @@ def step_on_row(table: Floats, first: int, inputs: Floats, slope: float, mask: F
 
 
 @helper
-def step_lanes(table: Floats, start: int, slope: Lanes, rate: float) -> None:
+def step_lanes(table: Floats, start: int, slope: Lanes, rate: Lanes | float) -> None:
     """For a table of two rows: weights, and their sums."""
     sums = load(table, (1, start)) + slope * slope
     store(table, (1, start), sums)

@@ -252,12 +252,12 @@ def times_chance(log_odds: Floats, others: Floats) -> None:
 
 
 @helper
-def row_dots(out: Floats, rows: Floats, weights: Floats, work: Floats) -> None:
-    """out[i] = rows[i] · weights, for rows of the least width."""
+def all_dots(out: Floats, table: Floats, rows: Ints, queries: Floats, work: Floats) -> None:
+    """out[q, i] = table[rows[i]] · queries[q]."""
     for start in range(0, len(rows), LANES):
-        for lane in range(min(LANES, len(rows) - start)):
-            store(work, lane, load(weights, 0) * load(rows, start + lane))
-        store(out, start, totals(work))
+        transpose(table, rows, start, work, 0)
+        for query in range(len(queries)):
+            store(out, (query, start), dots(work, queries[query]))
 
 
 @helper

@@ -14,7 +14,6 @@ class Engagement(Family):
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
         return {
             "requests": len(traffic.users),
-            "visits": np.bincount(traffic.users, minlength=len(members.users)),
             "exposures": np.count_nonzero(traffic.slates != EMPTY),
             "clicks": np.count_nonzero(traffic.clicks),
             "revenue": members.population.catalogue.bid[traffic.slates[traffic.clicks]].sum(dtype=np.float64),
@@ -37,8 +36,5 @@ class Engagement(Family):
         yield Reading("clicks_per_user", totals["clicks"], members.ever_joined)
         yield Reading("watch_time_per_user", totals["seconds"], members.ever_joined)
         yield Reading("revenue_per_user", totals["revenue"], members.ever_joined)
-        dau = int(np.count_nonzero(totals["visits"]))
-        yield Reading("dau", dau)
-        yield Reading("time_spent", totals["seconds"], dau)
         yield Reading("active_users", members.users.sum())
         yield Reading("retention", members.users.sum(), members.ever_joined)

@@ -19,7 +19,7 @@ from simulator.metrics.ledger import Ledger
 from simulator.metrics.own import Metric, OwnMetrics
 from simulator.metrics.positions import PositionCurves
 from simulator.metrics.repeats import WEEK, PastWeek, Repeats
-from simulator.metrics.returns import Cohorts, Returns
+from simulator.metrics.returns import Visitors
 from simulator.world.measuring import Family, Members, Reading, Traffic
 from simulator.world.population.population import Population
 from simulator.world.schema import MECHANISMS
@@ -33,7 +33,6 @@ _OPTIONAL: dict[str, Callable[[], Family]] = {
     "ranker": Accuracy,
     "stages": Stages,
     "position": PositionCurves,
-    "returns": Returns,
     "repeats": Repeats,
 }
 
@@ -43,7 +42,7 @@ class Meter:
         self._channels = Channels()
         self._families: list[Family] = [
             Engagement(),
-            Cohorts(),
+            Visitors("returns" in measure),
             Concentration(),
             Regret(),
             self._channels,

@@ -1,42 +1,78 @@
 """How often users are shown what they were shown before."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from simulator.core.arrays import EMPTY, Bools, Ints, Longs
+from simulator.core.arrays import EMPTY, Bools, Ints, Longs, filled, ints, unsigned
+from simulator.core.jit import kernel
 from simulator.world.measuring import Family, Members, Reading, Traffic
 from simulator.world.population.population import Population
 
 WEEK = 7
 
 
+class _Shown(NamedTuple):
+    """User by user, each item and the last day that it was shown."""
+
+    starts: Longs
+    items: Ints
+    days: NDArray[np.int16]
+
+
 class PastWeek:
     """Every pair of user and item that was shown today or on the 6 days before."""
 
     def __init__(self) -> None:
-        self._entries: Longs = np.zeros(0, np.int64)
-        """Sorted. From the top: the user's id in 28 bits, the item's in 32, and the day modulo 8."""
-        self._day = 0
+        self._shown = _Shown(np.zeros(1, np.int64), ints(0), np.zeros(0, np.int16))
 
     def note(self, day: int, users: Ints, slates: Ints, population: Population) -> Bools:
         """For requests in the order that they were served. Returns which of the impressions are repeats."""
-        if day != self._day:
-            ages = ((self._day - self._entries) & 7) + day - self._day
-            self._entries, self._day = self._entries[ages < WEEK], day
-        shown = slates != EMPTY
-        pairs = ((population.audience.id[users, None] << 32 | population.catalogue.id[slates]) << 3)[shown]
-        order = np.argsort(pairs, kind="stable")
-        pairs = pairs[order]
-        places = np.searchsorted(self._entries, pairs)
-        known = np.append(self._entries, -1)[places] >> 3 == pairs >> 3
-        again = known | (np.diff(pairs, prepend=-1) == 0)
-        self._entries[places[known]] = pairs[known] | day & 7
-        self._entries = np.insert(self._entries, places[~again], pairs[~again] | day & 7)
-        repeats = np.zeros(slates.shape, np.bool_)
-        repeats.flat[np.flatnonzero(shown)[order]] = again
+        joined, born, old = population.audience.join_day, population.catalogue.birth_day, self._shown
+        room, repeats = old.starts[-1] + slates.size, np.zeros(slates.shape, np.bool_)
+        self._shown = _Shown(
+            np.zeros(len(joined) + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.int16)
+        )
+        rows, places = np.argsort(users, kind="stable"), np.full(len(born), -1, np.int64)
+        _merge(old, day, joined, born, users, rows, slates, places, self._shown, repeats)
         return repeats
+
+
+@kernel
+def _merge(
+    old: _Shown,
+    day: int,
+    joined: Ints,
+    born: Ints,
+    users: Ints,
+    rows: Longs,
+    slates: Ints,
+    places: Longs,
+    new: _Shown,
+    repeats: Bools,
+) -> None:
+    """`rows` go by user. `places` is working space: where each item was last written."""
+    end = taken = 0
+    for user in range(len(joined)):
+        first, since = end, max(day + 1 - WEEK, joined[user])
+        for place in (
+            range(old.starts[user], old.starts[user + 1]) if user + 1 < len(old.starts) else range(0)
+        ):
+            item, shown = old.items[np.uint64(place)], old.days[np.uint64(place)]
+            if shown >= since and shown >= born[unsigned(item)]:  # Otherwise a slot has changed hands since.
+                new.items[np.uint64(end)], new.days[np.uint64(end)], places[unsigned(item)] = item, shown, end
+                end += 1
+        while taken < len(rows) and users[rows[taken]] == user:
+            row, taken = rows[taken], taken + 1
+            for position in range(filled(slates[row])):
+                item = slates[row, position]
+                repeats[row, position] = places[item] >= first
+                if places[item] < first:
+                    places[item], end = end, end + 1
+                new.items[places[item]], new.days[places[item]] = item, day
+        new.starts[user + 1] = end
 
 
 class Repeats(Family):

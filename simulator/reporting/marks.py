@@ -26,8 +26,10 @@ def intervals(curves: Values) -> pd.DataFrame:
     return pd.DataFrame([vars(mean_interval(point)) for point in curves.T])
 
 
-def band(axes: Axes, x: Iterable[float], curve: pd.DataFrame, look: Look, label: str) -> None:
-    """A line through the column `mean`, shaded from `low` to `high`."""
+def band(
+    axes: Axes, x: Iterable[float], curve: pd.DataFrame, look: Look, label: str, whole: bool = False
+) -> None:
+    """A line through the column `mean`, shaded from `low` to `high`. `whole` makes room for all the shade."""
     points = np.asarray(x, dtype=float)
     step = max(len(points) // MARKERS_A_LINE, 1)
     first = 3 * len(axes.lines) % step  # Staggered, so that lines that coincide all show.
@@ -35,7 +37,8 @@ def band(axes: Axes, x: Iterable[float], curve: pd.DataFrame, look: Look, label:
     axes.plot(points, curve["mean"].to_numpy(), label=label, markevery=(first, step), **look.line())
     of_lines = axes.dataLim.frozen()
     axes.fill_between(points, curve["low"], curve["high"], color=look.colour, linewidth=edge)
-    axes.dataLim.set(of_lines)  # The bands of two or three replicates are wide enough to flatten the lines.
+    if not whole:  # The bands of two or three replicates are wide enough to flatten the lines.
+        axes.dataLim.set(of_lines)
     axes.set_ymargin(0.1)
     for shade in axes.collections:  # Many bands on top of each other would hide the lines.
         shade.set_alpha(min(0.1, 0.3 / len(axes.collections)))

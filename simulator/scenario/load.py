@@ -27,7 +27,7 @@ from simulator.scenario.sizing import quickened, scaled, sizes_set_by
 from simulator.scenario.study import PLAIN_DATA, AbTest, Study
 from simulator.scenario.sweep import build_grid, check_sweep
 from simulator.scenario.validation import NEEDS_MAPPING, validate
-from simulator.world.schema import FOUNDING
+from simulator.world.schema import FOUNDING, replaced_in
 
 MAX_STATES = 600
 """Each is validated, and any refusal should come within two seconds."""
@@ -150,9 +150,9 @@ def _apply_scale_from(data: Tree, top: KeyPath) -> tuple[Tree, Dashboard | None]
     if not isinstance(figures, dict):
         raise error_at(at, NEEDS_MAPPING)
     real, setup = validate(Dashboard, figures, at), as_setup(data, top)
-    if setup.world.is_on("feed"):
+    if other := replaced_in(setup.world).get("visits.next_page"):
         raise error_at(
-            at, "sets `visits.next_page`, which `world.feed` replaces; set the feed's `leave` by hand"
+            at, f"sets `visits.next_page`, which `world.{other}` replaces; set its settings by hand"
         )
     return merge(data, {"world": scaled_world(real, setup)}), real
 

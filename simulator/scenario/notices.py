@@ -14,7 +14,7 @@ from simulator.scenario.filters import why_no_item, why_no_user
 from simulator.scenario.job import Setup
 from simulator.scenario.keys import leaves
 from simulator.scenario.study import Study
-from simulator.world.schema import MECHANISMS, NEEDS, WorldSettings
+from simulator.world.schema import NEEDS, WorldSettings, replaced_in
 
 _ACT_WHEN_OFF = ("turnover.life_days",)
 """It sets the ages of the first items too."""
@@ -98,12 +98,7 @@ def _is_off(part: Settings | None) -> bool:
 def _off_in_world(world: WorldSettings) -> dict[str, str]:
     """By dotted key, the parts that do nothing, and why."""
     needs = {name: (name,) for name in WorldSettings.model_fields} | NEEDS
-    replaced = {
-        f"world.{part}": f"`world.{name}` replaces it"
-        for name, kind in MECHANISMS.items()
-        for part in kind.replaces
-        if world.is_on(name)
-    }
+    replaced = {f"world.{part}": f"`world.{name}` replaces it" for part, name in replaced_in(world).items()}
     return replaced | {
         f"world.{part}": f"`world.{mechanism}.enabled` is false"
         for part, mechanisms in needs.items()

@@ -19,7 +19,7 @@ from simulator.scenario.grid import Grid, amount, spelled
 from simulator.scenario.job import source_names
 from simulator.scenario.keys import KeyPath, Tree, error_at, trace
 from simulator.scenario.study import MIN_REPLICATES_FOR_LUCK, At, ChartRequest, Claim, Study
-from simulator.world.schema import MECHANISMS
+from simulator.world.schema import active_in, replaced_in
 
 Faults = Iterator[tuple[KeyPath, str]]
 """Only the first is used, so each check may rely on those before it."""
@@ -59,7 +59,7 @@ def needed_measures(study: Study, timelines: dict[str, Timeline], further: list[
     ]
     groups += ["item_days" for chart in study.charts if chart.kind in ("pair", "life_cycles")]
     for setup in (setup for timeline in timelines.values() for setup in timeline.values()):
-        for kind in (kind for name, kind in MECHANISMS.items() if setup.world.is_on(name)):
+        for kind in active_in(setup.world):
             groups += [*(kind.measure or ())[:1], *kind.turns_on_measures]
     return list(dict.fromkeys(filter(None, [*groups, *further])))
 
@@ -68,7 +68,8 @@ def metrics_of(timeline: Timeline) -> list[str]:
     """With those of every channel and placement that the arm has at any time."""
     sources = source_names(timeline)
     deepest = max(
-        system.slate_size * (setup.world.visits.max_pages if setup.world.is_on("feed") else 1)
+        system.slate_size
+        * max((kind.pages_in_a_row(setup.world) for kind in active_in(setup.world)), default=1)
         for setup in timeline.values()
         for system in setup.systems()
     )
@@ -185,7 +186,7 @@ def _mechanism_faults(metrics: dict[KeyPath, str], timelines: list[Timeline]) ->
     for path, metric in metrics.items():
         for setup in (setup for timeline in timelines for setup in timeline.values()):
             model = setup.world.clicks
-            if metric not in METRICS or setup.world.is_on("feed"):
+            if metric not in METRICS or "clicks" in replaced_in(setup.world):
                 continue
             if metric.startswith("regret") and not model.best_first:
                 yield path, f"the click model '{model.use}' has no oracle, so there is no regret"

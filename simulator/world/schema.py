@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pydantic import create_model
 
 from simulator.core.registry import register_all
-from simulator.world.mechanisms.base import in_order
+from simulator.world.mechanisms.base import Mechanism, in_order
 from simulator.world.settings import CoreSettings
 
 register_all("simulator.world.mechanisms")
@@ -40,12 +40,20 @@ else:
     )
 
 
+def active_in(settings: CoreSettings) -> list[type[Mechanism]]:
+    return [kind for name, kind in MECHANISMS.items() if settings.is_on(name)]
+
+
+def replaced_in(settings: CoreSettings) -> dict[str, str]:
+    """By dotted key, the settings that do nothing in such a world, and the mechanism that replaces each."""
+    return {key: kind.name for kind in active_in(settings) for key in kind.replaces}
+
+
 def delays_in(settings: CoreSettings) -> dict[str, float]:
     """In days, the mean for each late signal that such a world sends. Any platform knows these."""
-    active = (kind for name, kind in MECHANISMS.items() if settings.is_on(name))
     return {
         each.name: kind.delay_days(each.name, settings)
-        for kind in active
+        for kind in active_in(settings)
         for each in kind.signals
         if each.late
     }

@@ -14,7 +14,7 @@ from worlds import FIXED_POPULATION, batch_for, job, metrics, only, present, rat
 from simulator.core.errors import InputError
 from simulator.core.tables import Vacancies, reset
 from simulator.kernels.adagrad import SUM_KEPT
-from simulator.recommender.models.heads import Clicks, Heads, fit_heads, head_of, predict_head
+from simulator.recommender.models.heads import Clicks, Heads, fit_heads, predict_heads, serving_heads
 from simulator.recommender.stages.objective.value_formula import ValueFormula
 from simulator.recommender.stages.roles import Predictions
 from simulator.recommender.training.after_clicks import relative_watch
@@ -59,7 +59,7 @@ def test_the_heads_serve_their_formula_and_step_down_its_gradient():
     rng, kinds, one = np.random.default_rng(0), np.float32([1, 0, 1]), np.zeros(1, np.int32)
     state = reset(Heads.blank(3, 16), Vacancies(one, one, 1, 1))
     for table in state:
-        table[:, ::2], table[:, 1::2] = 0.2 * rng.normal(size=table[:, ::2].shape), 1e6 / SUM_KEPT
+        table[:, 0], table[:, 1] = 0.2 * rng.normal(size=table[:, 0].shape), 1e6 / SUM_KEPT
     features, length, labels = (
         np.float32(rng.normal(size=(1, 16))),
         np.float32([0.7]),
@@ -76,13 +76,10 @@ def test_the_heads_serve_their_formula_and_step_down_its_gradient():
         z = logits(*tables)
         return (np.where(kinds, np.logaddexp(0, z), np.exp(z)) - labels[0] * z).sum()
 
-    tables = [table[:, ::2].astype(float) for table in state]
-    served = [
-        predict_head(
-            head_of(state, head, length, float(kind)), one, one[None], features[None], np.float32([[0.5]]), 3
-        )
-        for head, kind in enumerate(kinds)
-    ]
+    used = [0, 1, 2, -1]
+    tables = [table[:, 0, used].astype(float) for table in state]
+    serving = serving_heads(state, length, kinds, np.float32([3, 3, 3]))
+    served = predict_heads(serving, np.int32([0, 1, 2]), one, one[None], features[None], np.float32([[0.5]]))
     z = logits(*tables)
     assert np.ravel(served) == pytest.approx(1.5 * np.where(kinds, expit(z), np.exp(z)), rel=1e-5)
 
@@ -95,7 +92,7 @@ def test_the_heads_serve_their_formula_and_step_down_its_gradient():
             before, own = loss(*tables), table[place]
             table[place] += 1e-6
             slope, table[place] = (loss(*tables) - before) / 1e-6, own
-            assert (own - after[:, ::2][place]) * 1e3 == pytest.approx(
+            assert (own - after[:, 0, used][place]) * 1e3 == pytest.approx(
                 size[place] * slope, rel=0.01, abs=2e-3
             )
 

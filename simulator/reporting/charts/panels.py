@@ -57,6 +57,7 @@ def gaps(view: View) -> Chart:
                     marks.intervals((weekly(name, metric) - baseline) / level),
                     look,
                     name,
+                    whole=True,
                 )
             axes.axhline(0, **marks.GUIDE)
             marks.day_axis(axes, own)

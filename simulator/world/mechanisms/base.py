@@ -65,6 +65,10 @@ class Mechanism:
     turns_on_measures: ClassVar[tuple[str, ...]] = ()
     """Other optional groups that are on with it."""
 
+    bytes_a_user: ClassVar[int] = 0
+    slowdown: ClassVar[float] = 1.0
+    """Its state, and the factor on a request's time, if they are large. They are for the estimate of a run."""
+
     def __init__(self, world: Host) -> None:
         self.world = world
 
@@ -74,9 +78,9 @@ class Mechanism:
         return 0.0
 
     @classmethod
-    def bytes_a_user(cls) -> int:
-        """Of its state, if that is large. For estimates of memory."""
-        return 0
+    def pages_in_a_row(cls, settings: CoreSettings) -> int:
+        """Over how many pages it lets the positions run on."""
+        return 1
 
     def take_stock(self, day: int) -> None:
         """At dawn, before anyone comes or goes. Not on the world's first day."""

@@ -10,7 +10,7 @@ from simulator.core.settings import Share, setting
 from simulator.core.tables import Vacancies
 from simulator.world.behaviour.click_models import ClickModel
 from simulator.world.mechanisms.base import Host, Mechanism, mechanism
-from simulator.world.settings import OffByDefault
+from simulator.world.settings import CoreSettings, OffByDefault
 from simulator.world.truth import Response
 
 _ITEMS_A_TURN = 10
@@ -52,6 +52,10 @@ class Feed(Mechanism):
         super().__init__(world)
         self._unclicked: Ints = ints(0)
         """For each user, the items in a row that this visit has shown in vain."""
+
+    @classmethod
+    def pages_in_a_row(cls, settings: CoreSettings) -> int:
+        return settings.visits.max_pages
 
     def reset_slots(self, vacancies: Vacancies) -> None:
         self._unclicked = ints(vacancies.user_slots)

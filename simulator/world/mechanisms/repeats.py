@@ -22,14 +22,11 @@ class RepeatSettings(OffByDefault):
 class Repeats(Mechanism):
     groups: ClassVar = {"repeats": RepeatSettings}
     turns_on_measures = ("repeats",)
+    bytes_a_user = 6 * EXPOSURE_MEMORY
 
     def __init__(self, world: Host) -> None:
         super().__init__(world)
         self.passed = no_items(EXPOSURE_MEMORY)
-
-    @classmethod
-    def bytes_a_user(cls) -> int:
-        return 6 * EXPOSURE_MEMORY
 
     def reset_slots(self, vacancies: Vacancies) -> None:
         self.passed = reset(self.passed, vacancies)

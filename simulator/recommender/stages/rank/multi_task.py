@@ -10,7 +10,7 @@ from simulator.core.settings import setting
 from simulator.core.signals import SIGNALS
 from simulator.recommender.features.groups import BASIC
 from simulator.recommender.models.embeddings import Embeddings, Sides
-from simulator.recommender.models.heads import Head, Heads, fit_heads, head_of, predict_head
+from simulator.recommender.models.heads import Heads, ServingHeads, fit_heads, predict_heads, serving_heads
 from simulator.recommender.models.position import PositionSettings
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.rank.embedding import EmbeddingRanker
@@ -26,7 +26,7 @@ class Models(NamedTuple):
 
 class _Serving(NamedTuple):
     click: Sides
-    heads: list[Head]
+    heads: ServingHeads
 
 
 @component("multi_task")
@@ -61,8 +61,8 @@ class MultiTask(Gradient, Ranker):
         )
 
     def prepare(self, state: Models, view: View) -> _Serving:
-        lengths, kinds = _lengths(view), _is_chance()
-        own = [head_of(state.heads, place, lengths, float(kind)) for place, kind in enumerate(kinds)]
+        units = np.array([signal.usual for signal in heads().values()], np.float32)
+        own = serving_heads(state.heads, _lengths(view), _is_chance(), units)
         return _Serving(self._click.prepare(state.click, view), own)
 
     def score(self, model: _Serving, items: Ints, features: Floats, batch: Batch) -> Floats:
@@ -77,11 +77,10 @@ class MultiTask(Gradient, Ranker):
         wanted: Collection[str] | None = None,
     ) -> Predictions:
         predictions = Predictions(click=self.score(model, items, features, batch))
-        for place, (name, signal) in enumerate(heads().items()):
-            if wanted is None or name in wanted:
-                predictions[name] = predict_head(
-                    model.heads[place], batch.requests.users, items, features, predictions.first, signal.usual
-                )
+        places = {name: place for place, name in enumerate(heads()) if wanted is None or name in wanted}
+        own = np.array([*places.values()], np.int32)
+        means = predict_heads(model.heads, own, batch.requests.users, items, features, predictions.first)
+        predictions.update(zip(places, means, strict=True))
         return predictions
 
     def chances(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simulator.core.arrays import Floats, Ints, Longs, filled, ints, mark, unsigned
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs, filled, ints, mark, unsigned
 from simulator.core.batches import Candidates, Ties
 from simulator.core.draws import below, mix, unit
 from simulator.core.jit import kernel
@@ -34,9 +34,10 @@ def _take_in_order(ordered: Candidates, hidden: Ints, taken: Ints, found: Candid
             if count == found.items.shape[1]:
                 break
             item = unsigned(ordered.items[0, place])
-            if taken[item] != row:
-                found.items[row, count], found.scores[row, count] = item, ordered.scores[0, place]
-                count += 1
+            found.items[row, count], found.scores[row, count] = item, ordered.scores[0, place]
+            count += taken[item] != row  # A branch here is often mispredicted.
+        if count < found.items.shape[1]:
+            found.items[row, count], found.scores[row, count] = EMPTY, -np.inf
 
 
 @kernel

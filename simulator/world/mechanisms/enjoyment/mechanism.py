@@ -66,6 +66,8 @@ class Enjoyment(Mechanism):
     signals = REACTIONS
     family = EnjoymentMetrics
     metrics = METRICS
+    bytes_a_user = 1200
+    slowdown = 1.4
 
     def __init__(self, world: Host) -> None:
         super().__init__(world)

@@ -20,7 +20,8 @@ CASES = {
     "the plain funnel": (),
     "every mechanism, and the seen-filter": WORLD,
     "and `multi_task` with a value formula": (*WORLD, *FORMULA),
-    "and regret in enjoyment": (*WORLD, *FORMULA, "measure=[enjoyment_regret]"),
+    "and one long feed": (*WORLD, *FORMULA, "world.feed.enabled=true"),
+    "or regret in enjoyment": (*WORLD, *FORMULA, "measure=[enjoyment_regret]"),
 }
 
 if __name__ == "__main__":

@@ -3,7 +3,9 @@ notes:
   - >-
     A platform has ranked by a value formula for 30 days. A proposal is to rank by the chance of a click alone. One arm
     tests it on half of the users for two weeks, and another launches it to everyone for 90 days.
-  - The control has no bait.
+  - >-
+    The harsh arms have twice the bait, and users who mind it as much as the plausible ranges allow. Each world has a
+    control with no bait.
 warmup: {days: 30}
 days: 90
 replicates: 8
@@ -37,6 +39,15 @@ arms:
       share: {0: 50%, 14: 0%}
   no_bait_formula: {world.bait.spread: 0}
   no_bait_ctr: {like: no_bait_formula, system.objective.enabled: false}
+  harsh_formula:
+    world:
+      bait: {spread: 0.5, disappointment: 4}
+      satisfaction: {start: 3}
+      visits: {satisfaction_effect: 0.8}
+      churn: {threshold: 1.5, unhappy: 0.08}
+  harsh_ctr: {like: harsh_formula, system.objective.enabled: false}
+  harsh_no_bait_formula: {like: harsh_formula, world.bait.spread: 0}
+  harsh_no_bait_ctr: {like: harsh_ctr, world.bait.spread: 0}
 
 claims:
   - say: A two-week test of CTR reads no loss of clicks
@@ -59,6 +70,20 @@ claims:
     minus: {arm: no_bait_ctr, versus: no_bait_formula}
     expect: lower
   - {say: In the long run fewer users come, metric: dau, days: [60, 90], arm: ctr, expect: lower}
+  - say: In the harsh world CTR wins more clicks in the first week
+    metric: clicks_per_user
+    days: [0, 7]
+    arm: harsh_ctr
+    versus: harsh_formula
+    expect: higher
+  - {say: And fewer in the long run, metric: clicks_per_user, days: [60, 90], arm: harsh_ctr, versus: harsh_formula, expect: lower}
+  - say: With no bait there is no such early win
+    metric: clicks_per_user
+    days: [0, 7]
+    arm: harsh_no_bait_ctr
+    versus: harsh_no_bait_formula
+    expect: not_higher
+    within: 2%
 
 charts:
   - kind: gaps
@@ -68,4 +93,12 @@ charts:
   - kind: gaps
     title: The same with no bait
     arms: [no_bait_formula, no_bait_ctr]
+    metrics: [clicks_per_user, enjoyment_per_user, dau]
+  - kind: gaps
+    title: In the harsh world
+    arms: [harsh_formula, harsh_ctr]
+    metrics: [clicks_per_user, enjoyment_per_user, dau]
+  - kind: gaps
+    title: In the harsh world with no bait
+    arms: [harsh_no_bait_formula, harsh_no_bait_ctr]
     metrics: [clicks_per_user, enjoyment_per_user, dau]

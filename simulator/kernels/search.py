@@ -151,7 +151,7 @@ def _nearest(
         bound_scores(index, work.probes[: len(rows)], work.tastes, work.bounds)
         for own, row in enumerate(rows):
             add_bonus_to_pool(index, asked.bonus, asked.starts[row], work.bounds[own])
-            wanted = quota + quota // 8 + filled(asked.hidden[row])
+            wanted = quota + quota // 8 + filled(asked.hidden[row]) // 2  # About 1.4 times as many pass.
             while True:  # Bounds flatter, so now and then too few reach the floor.
                 items = work.items[: _shortlist(index, asked, row, work.bounds[own], wanted, work)]
                 picked = _pick(items, work.exact, row, asked.hidden, asked.ties, work, found)

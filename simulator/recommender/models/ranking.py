@@ -121,6 +121,8 @@ def expected_amount(chances: Floats) -> Floats:
 
 def as_score(log_scores: Floats) -> Floats:
     """Objectives multiply scores, so these must be positive. What is not finite stays as it is."""
+    if np.abs(log_scores).max(initial=0) <= _LARGEST_LOG:
+        return np.exp(log_scores)
     finite = np.isfinite(log_scores)
     # A row is moved down as a whole, since clipping its best items would tie them.
     excess = log_scores.max(axis=1, keepdims=True, where=finite, initial=_LARGEST_LOG) - _LARGEST_LOG

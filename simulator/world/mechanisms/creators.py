@@ -108,7 +108,7 @@ class CreatorMetrics(Family):
             return counts
         places, active = creators.places_of(members.population.catalogue.author)
         own = (traffic.slates != EMPTY) & active[traffic.slates]
-        viewers = places[traffic.slates[own]] << 32 | traffic.users[np.nonzero(own)[0]]
+        viewers = (places[traffic.slates] << 32 | traffic.users[:, None])[own]
         clicked = own & clicks
         sales = np.count_nonzero(traffic.signals.get("sale", none)[clicked])
         return counts | {

@@ -5,14 +5,16 @@ from pydantic import Field, field_validator
 
 from simulator.core.arrays import EMPTY, Floats, Ints, floats
 from simulator.core.errors import Fault, unknown_name
+from simulator.core.jit import kernel
 from simulator.core.registry import component
 from simulator.core.settings import setting
+from simulator.kernels.vectors import add_logs, padded_width
 from simulator.recommender.models.ranking import as_score
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.stages.roles import Objective, Predictions
 from simulator.recommender.training.after_clicks import heads
 
-_LEAST = np.float32(1e-30)
+_LEAST, _MOST = np.float32(1e-30), np.float32(1e30)
 
 
 @component("value_formula")
@@ -58,13 +60,18 @@ class ValueFormula(Objective):
         )
         if product and "click" in predictions:  # Each other prediction holds the chance of a click already.
             weights["click"] = weights.pop("click", 0) - sum(weights.values())
-        total, term = floats(*items.shape), floats(*items.shape)
+        sums, terms = floats(2, padded_width(items.size))
+        total, term = (each[: items.size].reshape(items.shape) for each in (sums, terms))
         for name, weight in weights.items():
-            own = (
-                np.log(np.maximum(predictions[name], _LEAST, out=term), out=term)
-                if product
-                else predictions[name]
-            )
-            total += np.multiply(own, weight, out=term)
+            if product:
+                predictions[name].clip(_LEAST, _MOST, out=term)
+                _add_logs(sums, terms, weight)
+            else:
+                total += np.multiply(predictions[name], weight, out=term)
         total[items == EMPTY] = -np.inf
-        return as_score(total) if self.form == "product" else total
+        return as_score(total) if product else total
+
+
+@kernel
+def _add_logs(sums: Floats, terms: Floats, weight: float) -> None:
+    add_logs(sums, sums, terms, weight, _LEAST)

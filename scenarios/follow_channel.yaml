@@ -4,6 +4,7 @@ notes:
     After 50 days, a channel is added that recalls the newest items of the authors whom a user follows. In every arm
     the ranker knows who follows whom. There is no pre-ranker, as that does not.
   - In the aloof arms, the control, following an author makes their items no more attractive.
+  - In the devoted arms users follow ten times as often and mind it more, and the catalogue is five times as large.
 warmup: {days: 50}
 days: 30
 replicates: 6
@@ -36,6 +37,8 @@ arms:
   following: {system.recall.channels.following.enabled: true}
   aloof_today: {world.following.bonus: 0}
   aloof_following: {like: following, world.following.bonus: 0}
+  devoted_today: {world: {reactions.follow: 0.1, following.bonus: 2, items.count: 10000}}
+  devoted_following: {like: devoted_today, system.recall.channels.following.enabled: true}
 
 claims:
   - {say: The channel changes enjoyment little, metric: enjoyment_per_user, arm: following, expect: same, within: 3%}
@@ -46,8 +49,15 @@ claims:
     versus: aloof_today
     expect: not_higher
     within: 2%
+  - say: With many follows in a large catalogue it brings more clicks
+    metric: clicks_per_user
+    arm: devoted_following
+    versus: devoted_today
+    expect: higher
 
 charts:
   - kind: bars
     title: What the channel changes
-    metrics: [clicks_per_user, enjoyment_per_user, dau, small_creator_income, income_gini]
+    arms: [today, following, aloof_today, aloof_following]
+    metrics: &changes [clicks_per_user, enjoyment_per_user, dau, small_creator_income, income_gini]
+  - {kind: bars, title: With many follows in a large catalogue, arms: [devoted_today, devoted_following], metrics: *changes}

@@ -7,7 +7,7 @@ notes:
   - In the devoted arms users follow ten times as often and mind it more, and the catalogue is five times as large.
 warmup: {days: 50}
 days: 30
-replicates: 6
+replicates: 12
 
 world:
   users: {count: 500}

@@ -51,9 +51,16 @@ def check_component(component: type[Component], **settings: Any) -> None:
         chosen = {PATHS[component.role]: {"use": component.name, **settings}}
     chosen |= {f"world.{name}.enabled": True for name in (built.needs() if isinstance(built, Stage) else ())}
     for name, world in _WORLDS.items():
-        job = load_scenario({"title": name, "days": _DAYS, "world.ticks_per_day": 1, **world, **chosen}).job(
-            "base", 0
-        )
+        job = load_scenario(
+            {
+                "title": name,
+                "days": _DAYS,
+                "world.ticks_per_day": 1,
+                "world.visits.max_per_day": 1,
+                **world,
+                **chosen,
+            }
+        ).job("base", 0)
         try:
             _check_run(job)
         except Exception as error:

@@ -60,9 +60,13 @@ class FunnelEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
             raise InputError("`candidates` and `visits_at_once` must be 1 or more")
         self._job, self._candidates, self._visits_at_once = loaded.job(arm, 0), candidates, visits_at_once
         for setup in self._job.timeline.values():
-            if setup.rollout or any(placement.enabled for placement in setup.system.placement.values()):
+            if (
+                setup.rollout
+                or setup.events.tests
+                or any(placement.enabled for placement in setup.system.placement.values())
+            ):
                 raise InputError(
-                    f"the agent makes every slate, so '{arm}' can have no placement and no rollout"
+                    f"the agent makes every slate, so '{arm}' can have no placement, rollout or test"
                 )
         # Vector environments stack `info`, so its arrays keep one length.
         largest_slate = max(setup.system.slate_size for setup in self._job.timeline.values())

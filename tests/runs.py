@@ -13,7 +13,7 @@ from simulator.cli.main import main
 from simulator.reporting import page
 
 ROOT = Path(__file__).parents[1]
-SMALL_WORLD = {"users.count": 40, "items.count": 80, "ticks_per_day": 1}
+SMALL_WORLD = {"users.count": 40, "items.count": 80, "ticks_per_day": 1, "visits.max_per_day": 1}
 STALLING = '''
 import os, pathlib, time
 from simulator.plugins import Reranker, component

@@ -217,7 +217,12 @@ def studies(draw):
     days = draw(pick([3, 1, 2, 6]))
     study = {"title": draw(pick(NAMES)), "days": days, "replicates": draw(pick([2, 1, 3]))}
     study |= {key: draw(pick(sizes)) for key, sizes in SIZES.items()}
-    study |= {"seed": draw(pick([1, 0, 2**63 - 1])), "same_world": draw(rarely(4)), "world.ticks_per_day": 1}
+    study |= {
+        "seed": draw(pick([1, 0, 2**63 - 1])),
+        "same_world": draw(rarely(4)),
+        "world.ticks_per_day": 1,
+        "world.visits.max_per_day": 1,
+    }
     study |= {"warmup.days": draw(pick([0, 0, 2])), "scale": draw(pick([1, 1, 1, 0.01, 2]))}
     study |= {
         f"world.{name}.enabled": not draw(rarely(3))

@@ -46,7 +46,7 @@ SCRIPT_STUDY = {
     "replicates": 2,
     "warmup": {"days": 2},
     "measure": ["even_share"],
-    "world": {"users.count": 40, "items.count": 80, "ticks_per_day": 1},
+    "world": {"users.count": 40, "items.count": 80, "ticks_per_day": 1, "visits.max_per_day": 1},
     "system": {"rank": {"use": "most_clicked"}},
     "arms": {"a": {}, "b": {"system.rank.weight": 2}, "c": {"system.slate_size": 4}},
 }

@@ -23,6 +23,7 @@ LIVELY = {
     "world.commerce.enabled": True,
     "world.search.enabled": True,
     "world.ticks_per_day": 2,
+    "world.visits.max_per_day": 2,
     "world.churn.base": 0.05,
     "world.churn.threshold": 2.0,
     "world.churn.unhappy": 0.3,

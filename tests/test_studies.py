@@ -9,7 +9,7 @@ from simulator.reporting.charts import charts_of
 from simulator.scenario.load import load_scenario
 from simulator.scenario.shipped import shipped_scenarios
 
-OWN = ("claims", "study_", "tests", "creator", "ranker", "position_", "funnel")
+OWN = ("claims", "study_", "tests", "creator", "ranker", "position_", "funnel", "decisions", "incidents")
 
 
 @pytest.mark.parametrize("name", shipped_scenarios())
@@ -20,7 +20,18 @@ def test_a_quick_run_measures_what_each_claim_needs(name, tmp_path, monkeypatch)
 
     monkeypatch.setattr(page, "charts_of", own_charts)
     with pytest.raises(SystemExit) as stopped:
-        main([name, "world.ticks_per_day=1", "--quick", "--jobs", "1", "--out", str(tmp_path)])
+        main(
+            [
+                name,
+                "world.ticks_per_day=1",
+                "world.visits.max_per_day=1",
+                "--quick",
+                "--jobs",
+                "1",
+                "--out",
+                str(tmp_path),
+            ]
+        )
     assert stopped.value.code == 0
     claims = pd.read_csv(tmp_path / "claims.csv")
     assert len(claims) == len(load_scenario(name).study.claims) > 0

@@ -82,7 +82,7 @@ def batch_for(changes=None, **size):
     recommender.publish(tick)  # Nothing new is due, but the view is taken afresh.
     view = recommender.view(tick)
     users = np.arange(len(view.audience.id), dtype=np.int32)
-    requests = simulation.world.first_requests(users, tick)
+    requests = simulation.world.first_requests(users, tick, tick)
     return recommender, Batch(view, requests, recommender.settings.slate_size, 14)
 
 
@@ -122,6 +122,9 @@ scenarios = st.fixed_dictionaries(
         "world.topics.count": st.sampled_from([1, 3, 20]),
         "world.dimensions": st.sampled_from([2, 16, 16, 21, 128]),
         "world.ticks_per_day": st.integers(1, 3),
+        "world.visits.max_per_day": st.integers(1, 3),
+        "world.rhythm.enabled": st.booleans(),
+        "world.trends": st.fixed_dictionaries({"enabled": st.booleans(), "every_days": st.just(2)}),
         "world.attraction.base": st.sampled_from([-5, -2]),
         "world.satiation.keep": st.sampled_from([0, 0.5, 0.85, 1]),
         "world.turnover.life_days": st.sampled_from([2, 60]),

@@ -4,16 +4,17 @@ import inspect
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
+from typing import get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from simulator.core.registry import COMPONENTS, Component
 from simulator.core.settings import Settings
-from simulator.metrics.definitions import CHANNEL_METRICS, MEASURES, METRICS, POSITION_METRICS
+from simulator.metrics.definitions import CHANNEL_METRICS, MEASURES, METRICS, POSITION_METRICS, TEST_METRICS
 from simulator.metrics.segments import Segment
 from simulator.recommender.settings import SystemSettings
+from simulator.scenario.events import IncidentSettings, Rule, TestSettings
 from simulator.scenario.rollouts import RolloutSettings
 from simulator.scenario.scaling import Dashboard
 from simulator.world.schema import WorldSettings
@@ -36,6 +37,9 @@ def _settings_page() -> Iterator[str]:
         ("segments.NAME", Segment),
         ("world.scale_from", Dashboard),
         ("arms.NAME.rollout", RolloutSettings),
+        ("arms.NAME.timeline.DAY.tests.NAME", TestSettings),
+        ("ship_if` and `guardrails", Rule),
+        ("arms.NAME.incidents.NAME", IncidentSettings),
     ):
         yield f"## `{path}`\n"
         yield from _table(model)
@@ -68,7 +72,9 @@ def _rows(model: type[Settings], prefix: str) -> Iterator[str]:
 
 
 def _group_of(field: FieldInfo) -> type[Settings] | None:
-    for kind in (field.annotation, *get_args(field.annotation)):
+    for kind in (
+        () if get_origin(field.annotation) is tuple else (field.annotation, *get_args(field.annotation))
+    ):
         if isinstance(kind, type) and issubclass(kind, Settings) and not issubclass(kind, Component):
             return kind
     return None
@@ -77,6 +83,8 @@ def _group_of(field: FieldInfo) -> type[Settings] | None:
 def _default(field: FieldInfo) -> str:
     if isinstance(field.default, Component):
         return f"`use: {field.default.name}`"
+    if isinstance(field.default, tuple) and field.default and isinstance(field.default[0], Rule):
+        return f"`[{{metric: {field.default[0].metric}, expect: {field.default[0].expect}}}]`"
     if field.is_required() or field.default in (None, {}) or isinstance(field.default, BaseModel):
         return ""
     return f"`{field.default if isinstance(field.default, str) else json.dumps(field.default)}`"
@@ -103,6 +111,7 @@ def _metrics_page() -> Iterator[str]:
         METRICS
         | {f"{name}.CHANNEL": metric for name, metric in CHANNEL_METRICS.items()}
         | {f"{name}.POSITION": metric for name, metric in POSITION_METRICS.items()}
+        | {f"{name}.TEST": metric for name, metric in TEST_METRICS.items()}
     ).items():
         scope = metric.scope.replace("both", "users, items")
         needs = metric.measure or (f"`world.{metric.mechanism}`" if metric.mechanism else "")

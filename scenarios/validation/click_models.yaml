@@ -11,7 +11,7 @@ world:
   items: {count: 8}
   attraction: {base: -1, quality: 1, match: 0, freshness: 0, repeat_after_days: 0}
   topics: {count: 1, appeal_spread: 0}
-  visits: {per_day: 100, max_pages: 1, satisfaction_effect: 0}
+  visits: {per_day: 100, max_per_day: 1, max_pages: 1, satisfaction_effect: 0}
   satiation.enabled: false
   fatigue.enabled: false
   drift.enabled: false

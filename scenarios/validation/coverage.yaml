@@ -11,7 +11,7 @@ world:
   items: {count: 30}
   attraction: {base: -2, quality: 0.8, match: 0, freshness: 0, repeat_after_days: 0}
   topics: {count: 1, appeal_spread: 0}
-  visits: {per_day: 100, max_pages: 1, satisfaction_effect: 0}
+  visits: {per_day: 100, max_per_day: 1, max_pages: 1, satisfaction_effect: 0}
   satiation.enabled: false
   fatigue.enabled: false
   drift.enabled: false

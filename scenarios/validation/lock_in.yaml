@@ -12,7 +12,7 @@ world:
   items: {count: 2}
   attraction: {base: -2.5, quality: 0.4, match: 0, freshness: 0, repeat_after_days: 0}
   topics: {count: 1, appeal_spread: 0}
-  visits: {per_day: 100, max_pages: 1, satisfaction_effect: 0}
+  visits: {per_day: 100, max_per_day: 6, max_pages: 1, satisfaction_effect: 0}
   satiation.enabled: false
   fatigue.enabled: false
   drift.enabled: false
@@ -22,7 +22,7 @@ world:
 
 system:
   slate_size: 1
-  features.half_life_days: 1e6
+  features: {half_life_days: 1e6, refresh_hours: 0}
   recall.channels.best: {use: hot, quota: 1}
   rank: null
   hide_clicked_days: 0

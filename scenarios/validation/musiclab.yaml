@@ -19,7 +19,7 @@ world:
   commerce:
     {enabled: true, base: -0.343, appeal_spread: 0.428, quality: 0, price: 0, premium_aversion: 0, delay_days: 0}
   topics: {count: 1, appeal_spread: 0}
-  visits: {per_day: 100, max_pages: 1, satisfaction_effect: 0}
+  visits: {per_day: 100, max_per_day: 13, max_pages: 1, satisfaction_effect: 0}
   satiation.enabled: false
   fatigue.enabled: false
   drift.enabled: false
@@ -29,7 +29,7 @@ world:
 
 system:
   slate_size: 48
-  features.half_life_days: 1e6
+  features: {half_life_days: 1e6, refresh_hours: 0}
   recall.channels.all: {use: random, quota: 48}
   rank: null
   hide_clicked_days: 0

@@ -8,11 +8,9 @@ import numpy as np
 
 from simulator.analysis.numbers import counted, day_span, number
 from simulator.analysis.paired import Effect, Values, complete, mean_interval, paired_effect, window_values
+from simulator.metrics.visible import FEWEST_USERS
 from simulator.results.run import Run
 from simulator.scenario.study import AbTest
-
-FEWEST_USERS = 30
-"""On a side with fewer, one heavy user can decide the reading."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,10 @@ def thin_shares(run: Run) -> list[str]:
         for share, step in groupby(range(run.study.days), test.share_on):
             first, *_, last = 2 * [*step]
             side, days = "treated" if share < 0.5 else "holdout", (first, last + 1)
-            users = mean_interval(window_values(run, universe, "active_users", side, days)).mean
+            # Not the mean, as a guardrail may have ended the step.
+            users = mean_interval(
+                run.daily(universe, "active_users", side).value[:, slice(*days)].max(axis=1)
+            ).mean
             if 0 < share < 1 and users < FEWEST_USERS:
                 sentences.append(
                     f"At a share of {number(share, percent=True)}, on {day_span(days)}, the {side} side of "

@@ -3,6 +3,7 @@
 import numpy as np
 
 from simulator.analysis.ab_tests import thin_shares
+from simulator.analysis.decisions import unread
 from simulator.analysis.numbers import number
 from simulator.analysis.paired import mean_interval, window_values
 from simulator.results.run import Run
@@ -12,7 +13,7 @@ from simulator.scenario.study import Study
 
 def cautions(run: Run) -> list[str]:
     notices = told_ahead(run.notices, len(run.grid.universes))
-    return [*notices, *thin_shares(run), *shortfalls(run), *thin_channels(run)]
+    return [*notices, *thin_shares(run), *unread(run), *shortfalls(run), *thin_channels(run)]
 
 
 def reduction(study: Study) -> str:

@@ -13,7 +13,7 @@ from simulator.analysis.claims import claims_table, judge_all
 from simulator.analysis.numbers import counted, world_size
 from simulator.analysis.summary import summary_table
 from simulator.core.errors import InputError
-from simulator.results.folder import write_run
+from simulator.results.folder import DECISION_COLUMNS, write_run
 from simulator.results.logs import Logs
 from simulator.results.reserve import reserve_folder
 from simulator.results.run import Run
@@ -43,6 +43,12 @@ class Result:
         if self._run.item_days is None:
             raise InputError("the run did not measure item_days; add it to the scenario's `measure`")
         return self._run.item_days.copy()
+
+    @cached_property
+    def decisions(self) -> pd.DataFrame:
+        """It has no rows if no rule decided anything."""
+        found = self._run.decisions
+        return pd.DataFrame(columns=DECISION_COLUMNS) if found is None else found.copy()
 
     @cached_property
     def summary(self) -> pd.DataFrame:

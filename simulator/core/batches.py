@@ -21,7 +21,8 @@ class Requests(NamedTuple):
 
     day: int
     tick: int
-    """With the user, this names the visit."""
+    spell: int
+    """With the user, this names the visit. Spells count on from day to day."""
     page: int
     users: Ints
     earlier: Ints
@@ -35,6 +36,10 @@ class Requests(NamedTuple):
     def first_position(self) -> int:
         """Of this page, from 0."""
         return self.earlier.shape[1] if self.in_feed else 0
+
+    @property
+    def when(self) -> tuple[int, int, int]:
+        return self.tick, self.spell, self.page
 
     def rows(self, rows: Ints) -> "Requests":
         queries = self.queries[rows] if len(self.queries) else self.queries

@@ -115,8 +115,8 @@ class ItemFilter(Settings):
         return chosen
 
 
-class ItemAndUserFilter(ItemFilter):
-    """Items, and the users who are served them."""
+class UserFilter(Settings):
+    """Users who meet every condition given."""
 
     tenure_days: DaySpan | None = setting(None, "Only users who joined so many days ago.")
     user_tags: tuple[NonNegativeInt, ...] | None = setting(
@@ -124,7 +124,7 @@ class ItemAndUserFilter(ItemFilter):
     )
 
     def named_topics(self) -> tuple[int, ...]:
-        return *super().named_topics(), *(self.user_tags or ())
+        return self.user_tags or ()
 
     def users(self, users: Ints, audience: Audience, day: int) -> Bools:
         chosen = np.ones(len(users), np.bool_)
@@ -133,3 +133,10 @@ class ItemAndUserFilter(ItemFilter):
         if self.user_tags is not None:
             chosen &= np.isin(audience.tags[users], self.user_tags).any(axis=1)
         return chosen
+
+
+class ItemAndUserFilter(UserFilter, ItemFilter):
+    """Items, and the users who are served them."""
+
+    def named_topics(self) -> tuple[int, ...]:
+        return *ItemFilter.named_topics(self), *UserFilter.named_topics(self)

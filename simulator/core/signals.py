@@ -57,9 +57,14 @@ class LateSignal(NamedTuple):
     signal: str
     tick: int
     """At which it arrives."""
-    shown_tick: int
-    page: int
+    shown: tuple[int, int, int]
+    """The tick, spell and page of those requests."""
     user_ids: Longs
     item_ids: Longs
     amounts: Floats
     """A flag counts as 1."""
+
+    def rows(self, rows: Bools) -> "LateSignal":
+        return self._replace(
+            user_ids=self.user_ids[rows], item_ids=self.item_ids[rows], amounts=self.amounts[rows]
+        )

@@ -16,6 +16,8 @@ from simulator.scenario.job import Job, Setup, upcoming_for
 from simulator.world.behaviour.traffic import expected_traffic
 from simulator.world.schema import active_in, delays_in
 
+_PROCESS_BYTES = 250_000_000
+
 
 def seconds_of(stretch: Stretch, jobs: Sequence[Job]) -> float:
     job, first_day, end_day = jobs[stretch.jobs[0]], stretch.first_day, stretch.end_day
@@ -27,21 +29,33 @@ def seconds_of(stretch: Stretch, jobs: Sequence[Job]) -> float:
         # A shadow's stage adds a twentieth, and its funnel half.
         share = (1 if start >= 0 else 2 / 3) + sum(0.5 if plan.funnel else 0.05 for plan in plans)
         seconds += (end - start) * share * _seconds_a_day(job.setup_on(start))
-    return seconds
+    what_ifs = sum(job.days - day for day in _decision_days(job)) * (not stretch.branches)
+    return seconds + what_ifs * 2 / 3 * _seconds_a_day(job.setup_on(job.days))
+
+
+def _decision_days(job: Job) -> list[int]:
+    """Of those that are run the other way too."""
+    days, day = [], 0
+    for test in job.tests:
+        settings, day = test.settings, max(day, test.day) + test.settings.days
+        days += [day, *([day + settings.holdback.days] if settings.holdback else [])] * settings.what_if
+    return days
 
 
 def bytes_of(stretch: Stretch, jobs: Sequence[Job]) -> int:
     """Of the largest simulation that it or its branches hold."""
     own = [jobs[index] for index in stretch.jobs]
     memory = max(
-        sum(
+        max(
             _bytes(setup.model_copy(update={"system": system}), job.days - job.first_day)
             for system in setup.systems()
         )
+        * setup.most_running
+        * (1 + len(_decision_days(job)))
         for job in own
         for setup in job.timeline.values()
     )
-    return memory + _shadow_bytes(own[0].timeline[0], upcoming_for(own, stretch.first_day))
+    return _PROCESS_BYTES + memory + _shadow_bytes(own[0].timeline[0], upcoming_for(own, stretch.first_day))
 
 
 def requests_a_day(setup: Setup) -> float:
@@ -63,7 +77,7 @@ def _seconds_a_day(setup: Setup) -> float:
     scans = sum(channel.enabled and channel.use == "two_tower" for channel in system.recall.channels.values())
     microseconds = 16 + 0.035 * _candidates(setup) + (0.0008 + 0.0007 * scans) * world.items.count
     microseconds *= (1 + _vector_size(setup)) / 2 * math.prod(kind.slowdown for kind in active_in(world))
-    rounds = world.ticks_per_day * world.visits.max_pages
+    rounds = max(world.ticks_per_day, world.visits.max_per_day) * world.visits.max_pages
     return requests_a_day(setup) * microseconds * 1e-6 + rounds * 1e-3 + world.items.count * 4e-6
 
 
@@ -82,12 +96,14 @@ def _shadow_bytes(setup: Setup, ahead: Upcoming) -> int:
 def _model_bytes(setup: Setup) -> int:
     """Of one stage, for each user."""
     training = setup.system.training
-    return (36 + 64 * _vector_size(setup)) * (3 + int(training.publish_after_days / training.every_days))
+    return (36 + 64 * _vector_size(setup)) * (3 + int(training.days_to_serve / training.interval_days))
 
 
 def _log_bytes(setup: Setup, width: int) -> float:
-    examples = requests_a_day(setup) * setup.system.training.every_days * (setup.system.slate_size + 4)
-    return min(examples * (36 + 4 * width), 1.8 * MAX_BYTES)
+    system, training = setup.system, setup.system.training
+    a_day = requests_a_day(setup) * (system.slate_size + 4) * (36 + 4 * width)
+    under_way = (training.data_delay_hours + system.logs.late.hours) / 24
+    return min(a_day * training.interval_days, 1.8 * MAX_BYTES) + a_day * under_way
 
 
 def _bytes(setup: Setup, days: int) -> int:
@@ -110,6 +126,4 @@ def _bytes(setup: Setup, days: int) -> int:
         40 * _candidates(setup) + 3 * row * min(cut or _candidates(setup), _candidates(setup))
     )
     held_days = min(window_days(delays_in(world)), days + 1)  # Pages wait for their late signals.
-    return int(
-        250e6 + users + items + log + batch + held_days * requests_a_day(setup) * system.slate_size * row
-    )
+    return int(users + items + log + batch + held_days * requests_a_day(setup) * system.slate_size * row)

@@ -1,6 +1,7 @@
 """One universe: a world, its recommenders and a meter, wired to the calendar."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +10,18 @@ from simulator.core.arrays import Ints, slots_of
 from simulator.core.batches import VISITS_AT_ONCE, Requests, Served
 from simulator.core.draws import Draws
 from simulator.engine.calendar import Calendar, Phase
+from simulator.engine.decisions import decision_columns, shipped_by_day
+from simulator.engine.launches import Launches, Stage
+from simulator.engine.operations import Operations
 from simulator.engine.systems import Systems
 from simulator.engine.tables import Tables
+from simulator.engine.team import Team
 from simulator.metrics.impressions import Impressions
 from simulator.metrics.meter import Meter
 from simulator.metrics.segments import Census, Segment, sides_of
 from simulator.recommender.settings import renumbered
 from simulator.recommender.system import Recommender
+from simulator.recommender.training.faults import in_ticks
 from simulator.recommender.training.shadows import Upcoming
 from simulator.scenario.job import Job, source_names, upcoming_for
 from simulator.world.truth import Asked, Truth
@@ -43,7 +49,9 @@ class Simulation:
         self.take_on(job, shared)
         self.ticks_per_day, self.visits_at_once = setup.world.ticks_per_day, VISITS_AT_ONCE
         self.world = World(setup.world, Draws(job.seed, 0) if job.same_world else luck, luck)
-        self.systems = Systems(setup, luck, self._upcoming(self.day))
+        self.systems = Systems(setup, self.day * self.ticks_per_day, luck, self._upcoming(self.day))
+        self.launches = Launches()
+        self._what_ifs: dict[tuple[str, Stage], Simulation] = {}
         self.meter = Meter(job.measure, job.own_metrics)
         self._censuses = {name: Census(each) for name, each in {"all": Segment(), **job.segments}.items()}
         self._impressions = Impressions(self.ticks_per_day) if "impressions" in job.measure else None
@@ -64,46 +72,70 @@ class Simulation:
         self, first_day: int, end_day: int, on_day: Callable[[], None] = lambda: None
     ) -> Iterator[Round]:
         """Runs the days, pausing before each round of pages."""
-        ticks = range(first_day * self.ticks_per_day, end_day * self.ticks_per_day)
-        dawns, dusks = ticks[:: self.ticks_per_day], ticks[self.ticks_per_day - 1 :: self.ticks_per_day]
-        launches = [
-            tick for tick in dawns if tick // self.ticks_per_day in (self._taken_on, *self.job.timeline)
-        ]
+        job, per_day = self.job, self.ticks_per_day
+        ticks, calendar = (
+            range(first_day * per_day, end_day * per_day),
+            Calendar(first_day * per_day, per_day),
+        )
         traffic: list[int] = []
 
         def measure(tick: int) -> None:
             if tick >= 0:
                 self.meter.end_day(self.systems.accounts(tick), self.systems.suspects())
-            self.day = tick // self.ticks_per_day + 1
+            self.day = tick // per_day + 1
             on_day()
 
-        calendar = Calendar(ticks.start)
-        calendar.schedule(Phase.DEPLOYMENT, launches, self._deploy)
-        calendar.schedule(Phase.PUBLISHING, ticks, self.systems.publish)
-        calendar.schedule(Phase.CATALOGUE, dawns, self._turn_over)
-        calendar.schedule(Phase.LATE_FEEDBACK, ticks, self._deliver)
-        calendar.schedule(Phase.TRAFFIC, ticks, traffic.append)
-        calendar.schedule(Phase.TRAINING, dusks, self.systems.end_day)
-        calendar.schedule(Phase.MEASURING, dusks, measure)
-        for _ in calendar.steps():
+        operations = Operations(calendar, self.world, self.systems, self.launches, self._deploy)
+        for day in {self._taken_on, *job.timeline}:
+            if day >= first_day:
+                operations.deploy_at(day * per_day)
+        for incident in job.incidents:
+            calendar.start(operations.suffer(incident))
+        Team(calendar, self.launches, self.systems, operations.deploy_at, self._keep_for_what_if).start(job)
+        calendar.repeat(Phase.CATALOGUE, ticks[::per_day], self._turn_over)
+        calendar.repeat(Phase.TRAFFIC, ticks, traffic.append)
+        calendar.repeat(Phase.MEASURING, ticks[per_day - 1 :: per_day], measure)
+        for _ in calendar.steps(ticks.stop):
             if traffic:
                 yield from self._serve_traffic(traffic.pop())
+                operations.book_late_data()
 
     def tables(self) -> Tables:
-        items = self.meter.ledger.columns()
-        logs = self._impressions.tables(items) if self._impressions else {}
+        """Once the last day has run. This is when each decision is run the other way."""
+        job, decisions, items = self.job, self.launches.decisions, self.meter.ledger.columns()
+        metrics = self.meter.columns(source_names(job.timeline), shipped_by_day(job, decisions))
+        otherwise = {
+            key: advance(job, job.days, lambda: None, other).meter.columns([])
+            for key, other in self._what_ifs.items()
+        }
         return Tables(
-            self.meter.columns(source_names(self.job.timeline)),
+            metrics,
             items,
             self.meter.ledger.daily_columns(),
-            logs,
+            decision_columns(job, decisions, metrics, otherwise),
+            self._impressions.tables(items) if self._impressions else {},
         )
+
+    def _keep_for_what_if(self, name: str, stage: Stage) -> None:
+        """Keeps a copy that will decide the other way. It only needs to measure the days from here on."""
+        if self.launches.overruled or any(
+            test.name == name and not test.settings.what_if for test in self.job.tests
+        ):
+            return
+        left_out = {
+            id(self.meter): Meter(self.job.measure, ()),
+            id(self._what_ifs): {},
+            id(self.job): self.job,
+        }
+        other = deepcopy(self, left_out | ({id(self._impressions): None} if self._impressions else {}))
+        other.launches.overruled = name, stage
+        self._what_ifs[name, stage] = other
 
     def _deploy(self, tick: int) -> None:
         day = tick // self.ticks_per_day
-        setup = self.job.setup_on(day)
-        self.world.settings = setup.world
-        self.systems.deploy(setup, tick, self.world.population.audience.id, self._upcoming(day))
+        setup, user_ids = self.job.setup_on(day), self.world.population.audience.id
+        self.world.settings, self._sources = setup.world, setup.sources()
+        self.systems.deploy(setup, self.launches.shares_in(setup), tick, user_ids, self._upcoming(day))
 
     def _upcoming(self, after_day: int) -> Upcoming:
         return self._shared or upcoming_for([self.job], after_day)
@@ -115,22 +147,18 @@ class Simulation:
         if self.systems.setup.rollout:
             members |= sides_of(members["all"], self.systems.are_treated)
         if tick >= 0:
-            self.meter.begin_day(turnover.day, members, self.systems.setup.sources())
-
-    def _deliver(self, tick: int) -> None:
-        for late in self.world.late_signals(tick):
-            for system in self.systems.running:
-                system.on_late_signal(late)
+            self.meter.begin_day(turnover.day, members, self._sources)
 
     def _serve_traffic(self, tick: int) -> Iterator[Round]:
-        for system, visitors in self.systems.route(
-            self.world.visitors(tick), self.world.population.audience.id
-        ):
-            for start in range(0, len(visitors), self.visits_at_once):
-                requests = self.world.first_requests(visitors[start : start + self.visits_at_once], tick)
-                while len(requests.users):
-                    yield (current := Round(system, requests))
-                    requests = self._serve_page(current)
+        for spell, everyone in self.world.visitors(tick):
+            for system, visitors in self.systems.route(everyone, self.world.population.audience.id):
+                for start in range(0, len(visitors), self.visits_at_once):
+                    requests = self.world.first_requests(
+                        visitors[start : start + self.visits_at_once], tick, spell
+                    )
+                    while len(requests.users):
+                        yield (current := Round(system, requests))
+                        requests = self._serve_page(current)
 
     def _serve_page(self, current: Round) -> Requests:
         """Returns the requests of those who turn the page."""
@@ -138,9 +166,13 @@ class Simulation:
         measure = self.job.measure if measured else ()
         proposal = system.serve(requests, measure, current.chosen)
         with_chances = "position" in measure or "impressions" in measure
-        asked = Asked(measured, "enjoyment_regret" in measure, with_chances)
+        with_oracle = measured and not self.launches.overruled
+        asked = Asked(with_oracle, with_oracle and "enjoyment_regret" in measure, with_chances)
         feedback, truth = self.world.respond(requests, proposal.served, asked)
-        self.systems.observe(system, requests, proposal, feedback)
+        report = self.systems.observe(system, requests, proposal, feedback)
+        for trial in self.launches.trials.values():
+            late_ticks = in_ticks(system.settings.logs.late.hours, self.ticks_per_day)
+            trial.readout.count(requests, proposal.served.slates, report, late_ticks, system.store)
         if measured:
             self._record(current, proposal.served, truth)
         else:
@@ -151,10 +183,9 @@ class Simulation:
         )
 
     def _record(self, current: Round, served: Served, truth: Truth) -> None:
-        treated = current.system is self.systems.treated
-        if treated:
-            names = current.system.settings.sources(), self.systems.setup.sources()
-            served = served._replace(sources=renumbered(served.sources, *names))
+        treated, names = current.system is not self.systems.usual, current.system.settings.sources()
+        if names != self._sources[: len(names)]:
+            served = served._replace(sources=renumbered(served.sources, names, self._sources))
         self.meter.record(current.requests, served, truth)
         if self._impressions:
             self._impressions.record(self.world.population, current.requests, served, truth, treated)

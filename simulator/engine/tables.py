@@ -16,5 +16,7 @@ class Tables:
     """item_id, topic, format, quality, birth_day, days_live, exposures, clicks: every item that was live."""
     item_days: Columns | None
     """day, item_id, exposures, clicks: where there were exposures, if that was measured."""
+    decisions: Columns = field(default_factory=dict)
+    """A row for each that a rule made. With none, there are no columns."""
     logs: dict[str, Columns] = field(default_factory=dict)
     """By name, if `impressions` was measured: the log as a platform holds it, and the truth behind it."""

@@ -8,7 +8,7 @@ from simulator.kernels.lanes import LANES, Lanes, load, splat, sqrt, store
 from simulator.kernels.vectors import add_scaled, dot
 
 SUM_KEPT = 0.95
-"""The sums fade at each training, so that a model keeps up with a world that moves."""
+"""In a day. The sums fade at each training, so that a model keeps up with a world that moves."""
 
 
 @helper

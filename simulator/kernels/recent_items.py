@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.core.arrays import EMPTY, Bools, Ints, filled, ints, unsigned
+from simulator.core.arrays import EMPTY, Bools, Ints, ints, unsigned
 from simulator.core.jit import helper, kernel
 from simulator.core.tables import PerUser
 from simulator.kernels.lanes import LANES
@@ -31,8 +31,8 @@ def no_items(size: int = MEMORY) -> RecentItems:
 @kernel
 def remember_all(recent: RecentItems, users: Ints, slates: Ints, chosen: Bools, day: int) -> None:
     for row in range(len(slates)):
-        for position in range(filled(slates[row])):
-            if chosen[row, position]:
+        for position in range(slates.shape[1]):
+            if chosen[row, position] and slates[row, position] != EMPTY:
                 remember(recent, users[row], slates[row, position], day)
 
 

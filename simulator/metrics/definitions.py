@@ -271,6 +271,14 @@ CHANNEL_METRICS: dict[str, Definition] = {
 """Measured for each channel and placement, and named like `channel_share.hot`."""
 
 
+TEST_METRICS = {
+    "shipped": Definition(
+        "Shipped", "Whether the test's change has shipped, and has not been rolled back.", True, "none"
+    )
+}
+"""Measured for each test of a timeline, and named like `shipped.wider`."""
+
+
 POSITION_METRICS: dict[str, Definition] = {
     f"position_{name}": Definition(
         title,
@@ -318,7 +326,12 @@ _GONE = "A plug-in defined it, and is not loaded."
 
 def describe(name: str) -> Definition:
     family, _, member = name.partition(".")
-    known = METRICS.get(family) or CHANNEL_METRICS.get(family) or POSITION_METRICS.get(family)
+    known = (
+        METRICS.get(family)
+        or CHANNEL_METRICS.get(family)
+        or POSITION_METRICS.get(family)
+        or TEST_METRICS.get(family)
+    )
     metric = known or Definition(family, _GONE, scope="both", limits=_ANY)
     return replace(metric, title=f"{metric.title}: {member}") if member else metric
 
@@ -335,7 +348,9 @@ def compares_sides(name: str) -> bool:
 
 
 def is_taken(name: str) -> bool:
-    return any(name in names for names in (METRICS, CHANNEL_METRICS, POSITION_METRICS, MEASURES))
+    return any(
+        name in names for names in (METRICS, CHANNEL_METRICS, POSITION_METRICS, TEST_METRICS, MEASURES)
+    )
 
 
 def add(name: str, definition: str, percent: bool) -> None:

@@ -1,6 +1,7 @@
 """Measures a run day by day, for every segment. It only ever reads."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -91,9 +92,12 @@ class Meter:
             self._note(name, family.read(totals, self._members[name]._replace(suspects=suspects)))
         self._note("all", (Reading(metric, *rate) for metric, rate in accounts.items()))
 
-    def columns(self, sources: list[str]) -> dict[str, NDArray[Any]]:
-        """`sources` are the channels and placements that the universe has at any time."""
-        idle = ((day, segment, *reading) for day, segment, reading in self._channels.idle(sources))
+    def columns(
+        self, sources: list[str], further: Iterable[tuple[int, str, Reading]] = ()
+    ) -> dict[str, NDArray[Any]]:
+        """`sources` are the universe's channels and placements. `further` readings are by day and segment."""
+        late = chain(self._channels.idle(sources), further)
+        idle = ((day, segment, *reading) for day, segment, reading in late)
         rows = sorted([*self._rows, *idle], key=lambda row: row[0])
         day, segment, metric, amount, per = (np.array(column) for column in zip(*rows, strict=True))
         is_rate = ~np.isnan(per)

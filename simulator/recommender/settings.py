@@ -7,6 +7,7 @@ from pydantic import SerializeAsAny, model_validator
 
 from simulator.core.arrays import Ints
 from simulator.core.batches import MAX_CHANNELS, MAX_PLACEMENTS, MAX_SLATE
+from simulator.core.errors import unknown_name
 from simulator.core.registry import register_all
 from simulator.core.settings import Settings, refusal, setting
 from simulator.recommender.features.duplicates import DuplicateSettings
@@ -25,6 +26,7 @@ from simulator.recommender.stages.roles import (
     Turn,
     serving,
 )
+from simulator.recommender.training.faults import MAX_DELAY_HOURS, LogSettings
 
 register_all("simulator.recommender.stages")
 
@@ -62,7 +64,25 @@ class TrainingSettings(Settings):
         True, "A stage that a launch brings in learns from the log until then. Off starts it untrained."
     )
     every_days: int = setting(1, "Days between trainings, each at the end of a day.", ge=1, le=90)
-    publish_after_days: float = setting(0.0, "Delay before a trained model serves.", ge=0, le=30)
+    every_hours: float | None = setting(
+        None, "Hours between trainings, in place of `every_days`.", gt=0, le=90 * 24
+    )
+    data_delay_hours: float = setting(
+        0.0, "Age of the newest data that a training sees.", ge=0, le=MAX_DELAY_HOURS
+    )
+    takes_hours: float = setting(
+        0.0, "Length of a training job. The next one waits for it.", ge=0, le=MAX_DELAY_HOURS
+    )
+    publish_after_days: float = setting(0.0, "Further delay before a trained model serves.", ge=0, le=30)
+
+    @property
+    def interval_days(self) -> float:
+        return max(self.every_hours / 24 if self.every_hours else self.every_days, self.takes_hours / 24)
+
+    @property
+    def days_to_serve(self) -> float:
+        """From the start of a job."""
+        return self.takes_hours / 24 + self.publish_after_days
 
 
 class SystemSettings(Settings):
@@ -88,6 +108,19 @@ class SystemSettings(Settings):
     )
     duplicates: DuplicateSettings = DuplicateSettings()
     training: TrainingSettings = TrainingSettings()
+    logs: LogSettings = LogSettings()
+    bad_models: tuple[str, ...] = setting(
+        (),
+        "Stages that serve untrained, as after a botched export: `prerank`, `rank` or a channel's name.",
+    )
+
+    @model_validator(mode="after")
+    def _check_bad_models(self) -> Self:
+        known = [path.removeprefix("recall.") for path, stage in self.stages().items() if stage.trains()]
+        for name in self.bad_models:
+            if name not in known:
+                raise refusal("bad_models", unknown_name("trained stage", name, known))
+        return self
 
     @model_validator(mode="after")
     def _check_teachers(self) -> Self:

@@ -1,32 +1,33 @@
 """A running recommender: its settings, what it knows, and what it has learned."""
 
-import math
 from collections.abc import Iterator
-from copy import deepcopy
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from simulator.core.arrays import Ints, ints
 from simulator.core.batches import Requests
 from simulator.core.draws import Draws
+from simulator.core.inbox import Inbox
 from simulator.core.public import Turnover
 from simulator.core.signals import Feedback, LateSignal
 from simulator.kernels.bonus import NO_BONUS
 from simulator.recommender.features.duplicates import find_originals
-from simulator.recommender.features.store import FeatureStore
+from simulator.recommender.features.statistics import FeatureSettings
+from simulator.recommender.features.store import FeatureStore, Shown
 from simulator.recommender.serving.funnel import Models, Ranking, rank
-from simulator.recommender.serving.proposal import Proposal, propose
+from simulator.recommender.serving.proposal import Proposal, page_of, propose
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.stages.roles import serving
 from simulator.recommender.training.attribution import window_days
-from simulator.recommender.training.learner import Course, Learner
-from simulator.recommender.training.log import Examples, Log, Page
-from simulator.recommender.training.shadows import NOTHING_UPCOMING, Upcoming, brought_in
-
-_SERVING = ""
-"""The key of the course that serves. The others are shadows'."""
+from simulator.recommender.training.courses import SERVING, Courses
+from simulator.recommender.training.faults import Report, in_ticks
+from simulator.recommender.training.learner import Learner
+from simulator.recommender.training.log import Credit, Log, Page
+from simulator.recommender.training.schedule import Schedule
+from simulator.recommender.training.shadows import NOTHING_UPCOMING, Upcoming
 
 
 class Platform(NamedTuple):
@@ -35,6 +36,7 @@ class Platform(NamedTuple):
     topics: int
     dimensions: int
     ticks_per_day: int
+    first_tick: int = 0
 
 
 class Recommender:
@@ -48,73 +50,78 @@ class Recommender:
         upcoming: Upcoming = NOTHING_UPCOMING,
     ) -> None:
         self.settings, self.store = settings, FeatureStore(platform.topics, platform.dimensions)
-        self.courses = {_SERVING: Course({})}
+        self.courses, self.schedule = Courses(settings), Schedule(platform.ticks_per_day, platform.first_tick)
         self.suspects = ints(0)
         """Today's arrivals that it took for re-uploads."""
         self._ticks_per_day, self._draws = platform.ticks_per_day, draws
+        self._under_way = Inbox[tuple[str | None, Page | Shown | Credit | LateSignal]]()
+        """Each with the key of the course whose log it is for, if it is for one."""
         self._view: View | None = None
         self._for_the_tick: dict[tuple[str, str], Any] = {}
-        self._days_untrained = self._window_days = self._requests = 0
+        self._held: dict[tuple[int, FeatureSettings], dict[str, Any]] = {}
+        """What holds until the next refresh of the items' features."""
+        self._window_days = self._requests = 0
         self.deploy(settings, 0, upcoming)
 
     @property
     def learners(self) -> dict[str, Learner]:
-        return self.courses[_SERVING].learners
+        return self.courses[SERVING].learners
 
     @property
     def log(self) -> Log:
-        return self.courses[_SERVING].log
+        return self.courses[SERVING].log
 
-    def deploy(self, settings: SystemSettings, tick: int, upcoming: Upcoming = NOTHING_UPCOMING) -> None:
-        """A new stage takes over from its shadow. Shadows that `upcoming` does not name are dropped."""
-        new, self.settings, self._upcoming = brought_in(self.settings, settings), settings, upcoming
-        self._logged = settings.feature_schema() | upcoming.schema
+    @property
+    def arrivals(self) -> list[int]:
+        """The ticks at which parts of its log are due."""
+        return self._under_way.ticks
+
+    @property
+    def releases(self) -> set[int]:
+        """The ticks from which trained models are to serve."""
+        return {tick for learner in self.courses.learners() for tick, _ in learner.waiting}
+
+    def deploy(
+        self,
+        planned: SystemSettings,
+        tick: int,
+        upcoming: Upcoming = NOTHING_UPCOMING,
+        during: SystemSettings | None = None,
+    ) -> None:
+        """`during` is what an incident makes of the planned system."""
+        self.settings, self._upcoming = during or planned, upcoming
+        self._logged = planned.feature_schema() | self.settings.feature_schema() | upcoming.schema
         self.store.keep(self._logged, self.view(tick))
         self._view = None
-        before, learners, view = self.learners, {}, self.view(tick)
-        for path, stage in settings.stages().items():
-            if path in new and new[path].key in self.courses:
-                learners[path] = deepcopy(self.courses[new[path].key].learners[path])
-            elif path in before and before[path].stage.carries_over_to(stage):
-                learners[path] = before[path]
-            else:
-                learners[path] = Learner.start(stage, view)
-            learners[path].stage = stage
-        self.courses[_SERVING].learners = learners
-        self.courses = {_SERVING: self.courses[_SERVING]} | {
-            key: self.courses.get(key)
-            or Course({path: Learner.start(stage, view) for path, stage in plan.stages.items()})
-            for key, plan in upcoming.shadows.items()
-        }
+        self.courses.deploy(planned, self.settings, upcoming, self.view(tick))
 
     def publish(self, tick: int) -> None:
         self._view = None
-        for course in self.courses.values():
-            for learner in course.learners.values():
-                learner.publish(tick)
+        for learner in self.courses.learners():
+            learner.publish(tick)
 
     def begin_day(self, turnover: Turnover, delays: dict[str, float]) -> None:
         """`delays` are the mean days after which each late signal comes."""
-        self._view, self._window_days = None, window_days(delays)
+        self._view, self._held, self._window_days = None, {}, window_days(delays)
         self.log.append(turnover)
         heirs = find_originals(self.settings.duplicates, self.store.catalogue, turnover, self._draws)
         self.suspects, vacancies = heirs[0], turnover.vacancies._replace(heirs=heirs)
         self.store.turn_over(turnover, vacancies, self.settings.features)
         view = self.view(turnover.day * self._ticks_per_day)
         self.store.begin_day(view)
-        for course in self.courses.values():
+        for course in self.courses.by_key.values():
             course.attribution.expire(turnover.day)
-            for learner in course.learners.values():
-                learner.begin_day(vacancies, view)
+        for learner in self.courses.learners():
+            learner.begin_day(vacancies, view)
 
     def rank(self, requests: Requests) -> Ranking:
         """The funnel up to the ranker's order. It changes nothing."""
-        return rank(self.settings, self._models(_SERVING), self.batch(requests))
+        return rank(self.settings, self._models(SERVING), self.batch(requests))
 
     def serve(
         self, requests: Requests, measure: tuple[str, ...] = (), chosen: Ints | None = None
     ) -> Proposal:
-        return propose(self.settings, self._models(_SERVING), self.batch(requests), measure, chosen)
+        return propose(self.settings, self._models(SERVING), self.batch(requests), measure, chosen)
 
     def adopt(self, requests: Requests, proposal: Proposal) -> Proposal:
         """What another system served, in this one's own features, so that it can observe it."""
@@ -122,62 +129,56 @@ class Recommender:
         features = batch.features(proposal.draft.items, self._logged)
         return proposal._replace(history=batch.history, schema=self._logged, features=features, terms={})
 
-    def observe(self, requests: Requests, proposal: Proposal, feedback: Feedback) -> None:
-        view, slates = self.view(requests.tick), proposal.draft.items
-        request_ids = self._requests + np.arange(len(slates))
-        self._requests += len(slates)
-
-        def page_of(own: Proposal) -> Page:
-            shown = Examples(
-                requests.users,
-                slates,
-                own.features,
-                feedback.clicks.astype(np.float32),
-                proposal.draft.weights,
-                ints(len(slates), fill=requests.first_position),
-            )
-            return Page(
-                requests,
-                request_ids,
-                own.history,
-                own.schema,
-                shown,
-                own.terms,
-                feedback,
-                proposal.draft.random,
-                own.orders,
-            )
+    def observe(self, requests: Requests, proposal: Proposal, feedback: Feedback) -> Report:
+        """Returns what its log will hold of that."""
+        view, draft = self.view(requests.tick), proposal.draft
+        report = self.settings.logs.report(requests, draft.items, feedback, view)
+        request_ids = self._requests + np.arange(len(draft.items))
+        self._requests += len(draft.items)
 
         if proposal.schema != self._logged:  # A stage that is yet to launch reads more.
             proposal = self.adopt(requests, proposal)._replace(terms=proposal.terms)
-        page = page_of(proposal)
-        self.courses[_SERVING].observe(page, self._window_days, view)
-        for key, plan in self._upcoming.shadows.items():
-            if plan.funnel:
-                own = propose(
-                    plan.funnel, self._models(key), self._batch(requests, plan.funnel, key), (), slates
-                )
-                self.courses[key].observe(page_of(own), self._window_days, view)
-        self.store.observe(page, proposal.draft.placed_by, proposal.placements, view)
-        if self.log.is_full(self.settings.feature_schema().width):
-            self._train(requests.tick)
+        proposals = {SERVING: proposal} | {
+            key: propose(
+                plan.funnel, self._models(key), self._batch(requests, plan.funnel, key), (), draft.items
+            )
+            for key, plan in self._upcoming.shadows.items()
+            if plan.funnel
+        }
+        for key, own in proposals.items():
+            page = page_of(requests, request_ids, own, draft, report)
+            if self._window_days:
+                self.courses[key].attribution.hold(page, self._window_days, view)
+            for hours, part in report.parts(page, self.settings.logs.late.hours):
+                self._send(key, part, hours + self.settings.training.data_delay_hours, requests.tick)
+                if key == SERVING:
+                    self._send(None, Shown(part, draft.placed_by, proposal.placements), hours, requests.tick)
+        self._train_if_full(requests.tick)
+        return report
 
-    def on_late_signal(self, late: LateSignal) -> None:
-        self.log.append(late)
-        for key, course in self.courses.items():
-            if (credit := course.on_late_signal(late)) and key == _SERVING:
-                self.store.on_late_signal(credit, self.view(late.tick))
+    def on_late_signal(self, late: LateSignal) -> list[LateSignal]:
+        """Returns what its log will hold of that."""
+        parts = self.settings.logs.report_late(late, self.view(late.tick), self._ticks_per_day)
+        for part in parts:
+            if part.tick > late.tick:
+                self._under_way.post(part.tick, (None, part))
+            else:
+                self._receive(None, part, late.tick)
+        return parts
 
-    def end_day(self, tick: int) -> None:
-        """Trains, if training is due."""
-        training = self.settings.training
-        self._days_untrained += 1
-        if self._days_untrained < training.every_days:
-            return
-        serve_from = tick + 1 + math.ceil(training.publish_after_days * self._ticks_per_day)
-        for learner in self._train(tick):
-            learner.release(serve_from)
-        self._days_untrained = 0
+    def collect(self, tick: int) -> None:
+        """Takes in the parts of its log that are due, and any that stale features have kept waiting."""
+        if not self.settings.features.stale:
+            self.store.catch_up(self.view(tick))
+        for course, parcel in self._under_way.collect(tick):
+            self._receive(course, parcel, tick)
+
+    def train(self, tick: int) -> None:
+        """Runs a job at the end of that tick, if one is due."""
+        if self.schedule.next_tick(self.settings.training, tick) == tick:
+            serve_from = self.schedule.start_job(self.settings.training, tick)
+            for learner in self._train(tick):
+                learner.release(serve_from)
 
     def accounts(self, tick: int) -> Iterator[tuple[str, tuple[float, float]]]:
         """What each placement reports of the day."""
@@ -189,13 +190,19 @@ class Recommender:
 
     def view(self, tick: int) -> View:
         if self._view is None or self._view.tick != tick:
-            store, day = self.store, tick // self._ticks_per_day
-            known = store.audience, store.catalogue, store.statistics, self.settings.features
-            self._view, self._for_the_tick = View(day, tick, *known, self._draws, store.states), {}
+            store, features = self.store, self.settings.features
+            refresh = features.refresh_at(tick, self._ticks_per_day)
+            held = self._held.get((refresh, features), {})
+            self._held = {(refresh, features): held}
+            known = store.audience, store.catalogue, store.statistics, features, self._draws, store.states
+            self._view, self._for_the_tick = (
+                View(tick // self._ticks_per_day, tick, *known, refresh, held),
+                {},
+            )
         return self._view
 
     def batch(self, requests: Requests) -> Batch:
-        return self._batch(requests, self.settings, _SERVING)
+        return self._batch(requests, self.settings, SERVING)
 
     def _batch(self, requests: Requests, system: SystemSettings, course: str) -> Batch:
         view = self.view(requests.tick)
@@ -220,22 +227,46 @@ class Recommender:
         def model(path: str) -> Any:
             if (course, path) not in self._for_the_tick:
                 assert self._view
-                self._for_the_tick[course, path] = learners[path].stage.prepare(
-                    learners[path].published, self._view
-                )
+                learner = learners[path]
+                if course == SERVING and path.removeprefix("recall.") in self.settings.bad_models:
+                    learner = Learner.start(learner.stage, self._view)
+                self._for_the_tick[course, path] = learner.stage.prepare(learner.published, self._view)
             return self._for_the_tick[course, path]
 
         return model
 
+    def _send(self, course: str | None, parcel: Page | Shown | Credit, hours: float, tick: int) -> None:
+        if hours:
+            self._under_way.post(tick + max(in_ticks(hours, self._ticks_per_day), 1), (course, parcel))
+        else:
+            self._receive(course, parcel, tick)
+
+    def _receive(self, course: str | None, parcel: Page | Shown | Credit | LateSignal, tick: int) -> None:
+        if isinstance(parcel, LateSignal):
+            self.log.append(parcel)
+            for key, own in self.courses.by_key.items():
+                if credit := own.attribution.credit(parcel):
+                    self._send(key, credit, self.settings.training.data_delay_hours, tick)
+                    if key == SERVING:
+                        self._receive(None, credit, tick)
+        elif course is None:
+            self.store.hear(cast(Shown | Credit, parcel), self.view(tick))
+        elif course in self.courses.by_key:
+            self.courses[course].log.append(cast(Page | Credit, parcel))
+
+    def _train_if_full(self, tick: int) -> None:
+        if self.log.is_full(self.settings.feature_schema().width):
+            self._train(tick)
+
     def _train(self, tick: int) -> list[Learner]:
         """Empties the logs, and returns those who were trained."""
-        trained = []
-        for key, course in self.courses.items():
+        trained, view = [], replace(self.view(tick), days_since_training=self.schedule.empty_log(tick))
+        for key, course in self.courses.by_key.items():
             plan = self._upcoming.shadows.get(key)
             if self.settings.training.enabled or (plan and plan.trains_while_frozen):
                 for path, learner in course.learners.items():
-                    learner.train(path, course.log if plan and plan.funnel else self.log, self.view(tick))
+                    learner.train(path, course.log if plan and plan.funnel else self.log, view)
                     trained.append(learner)
-        for course in self.courses.values():
+        for course in self.courses.by_key.values():
             course.log.clear()
         return trained

@@ -17,6 +17,8 @@ from simulator.results.run import Run
 
 GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.9}
 LAUNCH: dict[str, Any] = {"color": MUTED, "linewidth": 0.9, "linestyle": (0, (1, 3))}
+_SHADE: dict[str, Any] = {"color": "#f3d9a4", "alpha": 0.45}
+INCIDENT_LEGEND: Legend = {"an incident": {**_SHADE, "linewidth": 9, "solid_capstyle": "butt"}}
 MARKERS_A_LINE = 6
 NUMBER_ROOM = 0.3
 
@@ -45,12 +47,14 @@ def band(
 
 
 def day_axis(axes: Axes, run: Run, arm: str | None = None) -> None:
-    """Days along x, with the launches of one arm or of all."""
+    """Days along x, with the launches and incidents of one arm or of all."""
     scale(axes.xaxis, "Day", ticks=7, whole=True)
     axes.set_xlim(-0.5, run.study.days - 0.5)
     axes.grid(False, axis="x")
     for day in sorted({launch.day for launch in run.launches if arm in (None, launch.arm)}):
         axes.axvline(day, **LAUNCH)
+    for start, end in sorted({(each.start, each.end) for each in run.incidents if arm in (None, each.arm)}):
+        axes.axvspan(start - 0.5, end - 0.5, linewidth=0, zorder=0, **_SHADE)  # A day's point is its noon.
 
 
 def over_time(axes: Axes, run: Run, metric: str, segment: str = "all") -> None:
@@ -67,12 +71,13 @@ def arms_legend(run: Run) -> Legend:
 
 
 def with_launches(legend: Legend, run: Run) -> Legend:
-    """Adds what ships on each launch day, if there are few."""
+    """Adds what ships on each launch day, if there are few, and the shade of incidents."""
     channels: dict[int, list[str]] = {}
     for launch in sorted(run.launches, key=lambda launch: launch.day):
         channels.setdefault(launch.day, []).extend(launch.channels or ["new settings"])
     labels = [f"day {day} launch: {', '.join(dict.fromkeys(names))}" for day, names in channels.items()]
-    return {**legend, **dict.fromkeys(labels if len(labels) <= 3 else ["a launch"], LAUNCH)}
+    launches = dict.fromkeys(labels if len(labels) <= 3 else ["a launch"], LAUNCH)
+    return {**legend, **launches, **(INCIDENT_LEGEND if run.incidents else {})}
 
 
 def bar(

@@ -3,12 +3,14 @@
 from contextlib import suppress
 from pathlib import Path
 
+from simulator.analysis import decisions, incidents
 from simulator.analysis.cautions import cautions, reduction
 from simulator.analysis.claims import judge_all
 from simulator.analysis.numbers import world_size
 from simulator.reporting.arms import arm_changes, scoreboard
 from simulator.reporting.chart import Chart
 from simulator.reporting.charts import ab_tests, charts_of
+from simulator.reporting.charts.incidents import damages
 from simulator.reporting.contents import audiences
 from simulator.reporting.launches import launch_views
 from simulator.reporting.rendering import render
@@ -44,7 +46,9 @@ def write_page(run: Run, charts: list[Chart], folder: Path) -> Path:
         ratios=run.manifest.get("ratios"),
         world=merge(run.study.world, {part: {"count": count} for part, count in run.counts.items()}),
         manifest={
-            key: value for key, value in run.manifest.items() if key not in ("sizes", "ratios", "notices")
+            key: value
+            for key, value in run.manifest.items()
+            if key not in ("sizes", "ratios", "notices", "incidents")
         },
         judgements=judge_all(run),
         cautions=cautions(run),
@@ -52,6 +56,10 @@ def write_page(run: Run, charts: list[Chart], folder: Path) -> Path:
         scoreboard=scoreboard(run),
         tests=ab_tests.outcomes(run),
         test_method=ab_tests.METHOD,
+        records=decisions.records(run),
+        decision_method=decisions.METHOD,
+        damages=damages(run),
+        incident_method=incidents.METHOD,
         launches=launch_views(run),
         audiences=audiences(run),
         segments={

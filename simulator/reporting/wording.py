@@ -22,6 +22,11 @@ def audience(segment: str) -> str:
     return "everyone" if segment == "all" else segment
 
 
+def duration(days: float) -> str:
+    amount, unit = (days * 24, "hour") if 0 < days < 1 else (days, "day")
+    return f"{amount:.4g} {unit}{'' if math.isclose(amount, 1) else 's'}"
+
+
 def titles(*metrics: str) -> str:
     return ", ".join(describe(name).title for name in metrics)
 

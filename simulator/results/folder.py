@@ -27,6 +27,11 @@ ITEM_COLUMNS = [
     *("birth_day", "days_live", "exposures", "clicks"),
 ]
 ITEM_DAY_COLUMNS = ["arm", "replicate", "day", "item_id", "exposures", "clicks"]
+DECISION_COLUMNS = [
+    *("arm", "replicate", "name", "stage", "from_day", "day", "outcome"),
+    *("metric", "users", "read", "read_low", "read_high"),
+    *("goal", "goal_with", "goal_without", "enjoyment_with", "enjoyment_without"),
+]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -41,8 +46,8 @@ def write_scenario(study: Study, folder: Path) -> None:
 
 def write_tables(run: Run, folder: Path) -> None:
     """The manifest goes last, so a folder that has one has every table."""
-    for name, table in (("metrics", run.metrics), ("items", run.items), ("item_days", run.item_days)):
-        if table is not None:
+    for name in ("metrics", "items", "item_days", "decisions"):
+        if (table := getattr(run, name)) is not None:
             with whole_file(folder / f"{name}.parquet") as file:
                 table.to_parquet(file, index=False)
     if run.logs and run.logs.path.is_dir():
@@ -51,6 +56,8 @@ def write_tables(run: Run, folder: Path) -> None:
         write_csv(run.logs.index(), folder / "logs" / "files.csv")
     launches = [asdict(launch) for launch in run.launches]
     manifest = {**run.manifest, "format_version": FORMAT_VERSION, "launches": launches}
+    if run.decisions is not None:
+        manifest["decisions"] = len(run.decisions)
     if run.cells:
         manifest["cells"] = [asdict(cell) for cell in run.cells]
     with whole_file(folder / "manifest.json") as file:
@@ -91,6 +98,10 @@ def read_run(path: str | Path) -> Run:
     if "item_days" in study.measure:
         with reading(folder / "item_days.parquet") as file:
             item_days = pd.read_parquet(file)[ITEM_DAY_COLUMNS + swept[:1]]
+    decisions = None
+    if manifest.pop("decisions", 0):
+        with reading(folder / "decisions.parquet") as file:
+            decisions = pd.read_parquet(file)[DECISION_COLUMNS + swept]
     with reading(folder / "items.parquet") as file:
         items = pd.read_parquet(file)[ITEM_COLUMNS + swept]
     with reading(folder / "metrics.parquet") as file:
@@ -106,7 +117,7 @@ def read_run(path: str | Path) -> Run:
             )
     if study.sweep and {cell.universe for cell in cells} != set(metrics["universe"].unique()):
         raise InputError(f"{folder} is damaged: metrics.parquet and manifest.json differ in their universes")
-    run = Run(study, launches, metrics, items, manifest, cells, item_days)
+    run = Run(study, launches, metrics, items, manifest, cells, item_days, decisions=decisions)
     with reading(folder / "manifest.json"):
         _check_agreement(run)
     return replace(run, logs=Logs(run.grid, folder)) if "impressions" in study.measure else run
@@ -126,6 +137,7 @@ def _check_agreement(run: Run) -> None:
     for universe in [
         *(launch.arm for launch in run.launches),
         *dict(under_test),
+        *(name for incident in run.incidents for name in (incident.arm, incident.unharmed)),
         *(name for notice in run.notices for name in notice.universes),
     ]:
         if universe not in run.grid.universes:

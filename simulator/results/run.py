@@ -29,6 +29,18 @@ class Launch:
 
 
 @dataclass(frozen=True)
+class Incident:
+    arm: str
+    """The universe."""
+    name: str
+    start: float
+    end: float
+    """In days."""
+    unharmed: str
+    """The universe that is the same without any incident."""
+
+
+@dataclass(frozen=True)
 class Daily:
     """One metric of one universe and segment, as replicate × day arrays. NaN where nothing was measured."""
 
@@ -55,6 +67,12 @@ class Run:
     item_days: pd.DataFrame | None = None
     """arm, replicate, day, item_id, exposures, clicks; with a sweep, `universe` too."""
     logs: Logs | None = None
+    decisions: pd.DataFrame | None = None
+    """A row for each that a rule made, if any did."""
+
+    @cached_property
+    def incidents(self) -> list[Incident]:
+        return [Incident(**incident) for incident in self.manifest.get("incidents", [])]
 
     @cached_property
     def grid(self) -> Grid:

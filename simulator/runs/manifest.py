@@ -1,9 +1,10 @@
-"""What the manifest tells of a study's arms: their launches, and the channels that they put to the test."""
+"""What the manifest tells of a study's arms: their launches, incidents and channels under test."""
 
 from itertools import pairwise
 from typing import Any
 
-from simulator.results.run import Launch
+from simulator.results.run import Incident, Launch
+from simulator.scenario.job import incidents_of
 from simulator.scenario.keys import leaves
 from simulator.scenario.load import Scenario
 
@@ -18,7 +19,21 @@ def find_launches(scenario: Scenario) -> list[Launch]:
         )
         for arm, timeline in scenario.timelines.items()
         for (_, before), (day, after) in pairwise(timeline.items())
+        if before.model_dump_json() != after.model_dump_json()  # Otherwise only its events differ.
     ]
+
+
+def find_incidents(scenario: Scenario) -> list[Incident]:
+    grid, found = scenario.grid, []
+    for universe, timeline in scenario.timelines.items():
+        arm = grid.universes[universe].arm
+        for each in (
+            incidents_of(timeline) if arm in scenario.unharmed else ()
+        ):  # A test's own arms have none.
+            start, end = (tick / timeline[0].world.ticks_per_day for tick in (each.first_tick, each.end_tick))
+            unharmed = grid.counterpart(universe, scenario.unharmed[arm])
+            found.append(Incident(universe, each.name, start, end, unharmed))
+    return found
 
 
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:

@@ -50,5 +50,7 @@ class Keeper:
             return
         logs = saved["logs"]["names"].tolist()
         if not self.logs or all(self.logs.holds(universe, key[1], logs) for universe in self._twins[key[0]]):
-            self.tables[key] = Tables(saved["metrics"], saved["items"], saved.get("item_days"))
+            self.tables[key] = Tables(
+                saved["metrics"], saved["items"], saved.get("item_days"), saved.get("decisions", {})
+            )
             self.processor = Processor(*saved["processor"]["fields"].tolist())

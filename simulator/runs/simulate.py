@@ -14,7 +14,7 @@ from simulator.execution.processor import Processor, own_processor
 from simulator.execution.software import own_version
 from simulator.results.folder import FORMAT_VERSION
 from simulator.results.run import Run
-from simulator.runs.manifest import channels_under_test, find_launches
+from simulator.runs.manifest import channels_under_test, find_incidents, find_launches
 from simulator.runs.plan import Plan, plan_study
 from simulator.runs.resume import check_processor
 from simulator.runs.saved_jobs import Keeper
@@ -95,6 +95,7 @@ def _joined(scenario: Scenario, plan: Plan, keeper: Keeper, effort: dict[str, ob
         "processor": keeper.processor and asdict(keeper.processor),
         **effort,
         "channels_under_test": channels_under_test(scenario),
+        **({"incidents": [*map(asdict, incidents)]} if (incidents := find_incidents(scenario)) else {}),
         "sizes": scenario.sizes,
         "ratios": [*scenario.ratios],
         "notices": [*map(asdict, scenario.notices)],
@@ -108,4 +109,7 @@ def _joined(scenario: Scenario, plan: Plan, keeper: Keeper, effort: dict[str, ob
         cells=scenario.cells if study.sweep else [],
         item_days=join_universes(grid, parts("item_days")) if "item_days" in study.measure else None,
         logs=keeper.logs,
+        decisions=join_cells(grid, parts("decisions"))
+        if any(map(any, parts("decisions").values()))
+        else None,
     )

@@ -32,6 +32,7 @@ def join_cells(grid: Grid, parts: ByUniverse) -> pd.DataFrame:
         )
         for cell in grid.cells
         for replicate, columns in enumerate(parts[cell.universe])
+        if columns
     )
     return pd.concat(frames, ignore_index=True)
 

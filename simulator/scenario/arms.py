@@ -47,7 +47,8 @@ def resolve_states(base: Setup, arms: Tree, name: str, days: int) -> list[State]
         at = ("arms", *trace(arms, (ancestor,)))
         arm = arms[ancestor]
         own.append((at, {key: arm[key] for key in arm if key in DEFAULTS}))
-        _add_entries(dated, arm, at)
+    for day, entries in timeline_entries(arms, name).items():
+        dated[day] = [(at, {key: entry[key] for key in entry if key in DEFAULTS}) for at, entry in entries]
 
     dated[0] = own + dated[0]
     states: list[State] = []
@@ -60,6 +61,36 @@ def resolve_states(base: Setup, arms: Tree, name: str, days: int) -> list[State]
             so_far = merge(so_far, change)
         states.append(State(day, setup, so_far, changes[-1]))
     return states
+
+
+def timeline_entries(arms: Tree, name: str) -> dict[int, list[Change]]:
+    """By day, those of the arms that it is like, and then its own."""
+    dated: dict[int, list[Change]] = defaultdict(list)
+    for ancestor in lineage(arms, name):
+        _add_entries(dated, arms[ancestor], ("arms", *trace(arms, (ancestor,))))
+    return dict(sorted(dated.items()))
+
+
+def inherited(arms: Tree, name: str, key: str) -> tuple[Tree | None, KeyPath]:
+    """An arm's entry, merged over that of the arm that it is like, and where it was last written."""
+    data: Tree | None = None
+    at: KeyPath = ()
+    for ancestor in lineage(arms, name):
+        if key in arms[ancestor]:
+            own, at = arms[ancestor][key], ("arms", *trace(arms, (ancestor, key)))
+            if not isinstance(own, dict | None):
+                raise error_at(at, NEEDS_MAPPING)
+            data = own and merge(data or {}, own, at)
+    return data, at
+
+
+def system_change(data: Tree, at: KeyPath, why: str) -> Change:
+    """The `change` of a rollout, a test or an incident."""
+    change = data.get("change") or {}
+    if "world" in change:
+        raise error_at((*at, *trace(data, ("change", "world"))), why)
+    check_keys(change, ("system",), (*at, "change"))
+    return (*at, *trace(data, ("change",))), change
 
 
 def as_timeline(states: list[State]) -> Timeline:
@@ -104,7 +135,7 @@ def _add_entries(dated: dict[int, list[Change]], arm: Tree, at: KeyPath) -> None
         if change is None:
             dated.pop(int(day), None)
         else:
-            check_keys(change, tuple(DEFAULTS), (*at, day))
+            check_keys(change, (*DEFAULTS, "tests"), (*at, day))
             dated[int(day)].append(((*at, day), change))
     if len(dated) > MAX_TIMELINE_ENTRIES:
         raise error_at(at, f"has {len(dated)} entries, over the limit of {MAX_TIMELINE_ENTRIES}")

@@ -13,6 +13,7 @@ from simulator.plugins.loading import Plugin
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.stages.roles import Source
 from simulator.recommender.training.shadows import Upcoming, upcoming
+from simulator.scenario.events import Events, Incident, Names, Rule, Test
 from simulator.world.schema import WorldSettings
 
 
@@ -23,6 +24,9 @@ class Split(Settings):
     shared: bool
     system: SystemSettings | None = Field(exclude=True)
     """Of the treated. With none, the sides are only measured."""
+    guardrails: tuple[Rule, ...] = Field(default=(), exclude=True)
+    looks: int = Field(default=0, exclude=True)
+    """The mornings of the whole run on which the guardrails are read."""
 
 
 class Setup(Settings):
@@ -31,9 +35,25 @@ class Setup(Settings):
     world: WorldSettings
     system: SystemSettings
     rollout: Split | None = None
+    events: Events = Field(default=Events(), exclude=True)
 
     def systems(self) -> list[SystemSettings]:
-        return [self.system, self.rollout.system] if self.rollout and self.rollout.system else [self.system]
+        """All that may serve."""
+        treated = [self.rollout.system] if self.rollout and self.rollout.system else []
+        return [self.system, *treated, *self.events.systems.values()]
+
+    def variant(self, changes: Names, incidents: Names = ()) -> SystemSettings:
+        """With the changes of those tests, or of the rollout, and under those incidents."""
+        if (changes, incidents) in self.events.systems:
+            return self.events.systems[changes, incidents]
+        return (changes and self.rollout and self.rollout.system) or self.system
+
+    @property
+    def most_running(self) -> int:
+        """Of systems at one time. A test splits the users in two, and so does each holdback beside it."""
+        tests = self.events.tests
+        splits = min(1 + sum(bool(test.settings.holdback) for test in tests), len(tests))
+        return int(2 ** (splits + bool(self.rollout and self.rollout.system)))
 
     def sources(self) -> list[str]:
         """Of every system, the usual one's first."""
@@ -81,6 +101,14 @@ class Job:
     def first_day(self) -> int:
         return -self.warmup.days if self.warmup else 0
 
+    @property
+    def tests(self) -> tuple[Test, ...]:
+        return self.setup_on(self.days).events.tests
+
+    @property
+    def incidents(self) -> list[Incident]:
+        return incidents_of(self.timeline)
+
     def setup_on(self, day: int) -> Setup:
         if day < 0 and self.warmup:
             return self.warmup.setup
@@ -92,9 +120,27 @@ def upcoming_for(jobs: Sequence[Job], after_day: int) -> Upcoming:
     return upcoming(
         (before, after)
         for job in jobs
-        for day, before, after in _launches(job.setup_on(job.first_day).system, job.timeline)
+        for day, before, after in (
+            *_launches(job.setup_on(job.first_day).system, job.timeline),
+            *_possible_launches(job),
+        )
         if day > after_day
     )
+
+
+def _possible_launches(job: Job) -> Iterator[tuple[int, SystemSettings, SystemSettings]]:
+    """Those that events may bring, each with a day by which it is past."""
+    days = [*job.timeline, job.days]
+    for day, end, earlier in zip(days, days[1:], [job.first_day, *days], strict=False):
+        setup = job.setup_on(day)
+        for (changes, incidents), system in setup.events.systems.items():
+            if incidents:
+                yield end, setup.variant(changes), system
+                continue
+            yield end, job.setup_on(earlier).variant(changes), system
+            for name in changes:  # It may ship, and it may be rolled back.
+                without = setup.variant(tuple(other for other in changes if other != name))
+                yield from ((end, without, system), (end, system, without))
 
 
 def _launches(
@@ -114,3 +160,7 @@ def source_names(timeline: dict[int, Setup]) -> list[str]:
     """Every channel and placement that a universe has at any time."""
     systems = [system for setup in timeline.values() for system in setup.systems()]
     return [*dict.fromkeys(name for system in systems for name in system.source_names())]
+
+
+def incidents_of(timeline: dict[int, Setup]) -> list[Incident]:
+    return [*dict.fromkeys(each for setup in timeline.values() for each in setup.events.incidents)]

@@ -1,8 +1,7 @@
 """From a file and the changes to it, to validated jobs."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -11,26 +10,22 @@ from simulator.core.errors import unknown_name
 from simulator.core.registry import COMPONENTS
 from simulator.metrics.own import Metric
 from simulator.plugins.loading import Plugin, load_plugins
-from simulator.scenario.arms import DEFAULTS, Timeline, as_setup, resolve_states
-from simulator.scenario.counterparts import propose_counterparts, settle_counterparts
+from simulator.scenario.arms import DEFAULTS, Timeline, as_setup
+from simulator.scenario.counterparts import with_counterparts
 from simulator.scenario.grid import Cell, Grid
 from simulator.scenario.job import Job, Setup, Warmup
-from simulator.scenario.keys import KeyPath, Tree, error_at, plain, top_of, trace
+from simulator.scenario.keys import KeyPath, Tree, error_at, top_of, trace
 from simulator.scenario.merging import expand, merge
 from simulator.scenario.notices import Notice, find_notices
 from simulator.scenario.reading import read_file, read_override
 from simulator.scenario.references import check_references, needed_measures
-from simulator.scenario.rollouts import Rollout, rollout_of
 from simulator.scenario.scaling import Dashboard, compare, scaled_world
 from simulator.scenario.shipped import find_scenario
 from simulator.scenario.sizing import quickened, scaled, sizes_set_by
-from simulator.scenario.study import PLAIN_DATA, AbTest, Study
-from simulator.scenario.sweep import build_grid, check_sweep
+from simulator.scenario.study import PLAIN_DATA, Study
 from simulator.scenario.validation import NEEDS_MAPPING, validate
 from simulator.world.schema import FOUNDING, replaced_in
 
-MAX_STATES = 600
-"""Each is validated, and any refusal should come within two seconds."""
 CHANNELS = ("system", "recall", "channels")
 
 
@@ -46,6 +41,8 @@ class Scenario:
     plugins: tuple[Plugin, ...] = ()
     ratios: tuple[str, ...] = ()
     """The world that runs beside `real_platform`: which ratios it keeps, and which it does not."""
+    unharmed: dict[str, str] = field(default_factory=dict)
+    """For each arm that has incidents, the one that is the same without them."""
 
     @property
     def grid(self) -> Grid:
@@ -116,7 +113,7 @@ def load_scenario(
     data, real = _apply_scale_from(data, top)
     base = as_setup(data, top)
     arms = data.get("arms") or study.arms
-    grid, timelines = _with_counterparts(study, base, arms, data)
+    grid, timelines, unharmed = with_counterparts(study, base, arms, data)
     study = grid.study
     check_references(grid, timelines, data)
 
@@ -135,7 +132,9 @@ def load_scenario(
         for arm, timeline in timelines.items()
     }
     ratios = tuple(compare(study.real_platform, scaled(base, study, data))) if study.real_platform else ()
-    return Scenario(path.stem if path else "scenario", study, base, grid.cells, timelines, loaded, ratios)
+    return Scenario(
+        path.stem if path else "scenario", study, base, grid.cells, timelines, loaded, ratios, unharmed
+    )
 
 
 def _apply_scale_from(data: Tree, top: KeyPath) -> tuple[Tree, Dashboard | None]:
@@ -155,32 +154,6 @@ def _apply_scale_from(data: Tree, top: KeyPath) -> tuple[Tree, Dashboard | None]
             at, f"sets `visits.next_page`, which `world.{other}` replaces; set its settings by hand"
         )
     return merge(data, {"world": scaled_world(real, setup)}), real
-
-
-def _with_counterparts(study: Study, base: Setup, arms: Tree, data: Tree) -> tuple[Grid, dict[str, Timeline]]:
-    """The grid of the study's arms, and of those that its A/B tests need besides."""
-
-    def rollouts_of(chosen: Tree) -> dict[str, Rollout]:
-        return {arm: found for arm in chosen if (found := rollout_of(chosen, arm, study.days))}
-
-    def grid_of(chosen: Tree, tests: dict[str, AbTest]) -> tuple[Grid, dict[str, Timeline]]:
-        widened = study.model_copy(update={"arms": plain(chosen), "tests": tests})
-        check_sweep(widened, data)
-        states, points = {}, math.prod(map(len, study.sweep.values()))
-        for arm in chosen:
-            states[arm] = resolve_states(base, chosen, arm, study.days)
-            if points * sum(map(len, states.values())) > MAX_STATES:
-                message = f"counting each day of each timeline, there are over {MAX_STATES} cells"
-                raise error_at(trace(data, ("arms", arm)), message)
-        return build_grid(widened, states, rollouts_of(chosen), data)
-
-    proposed = propose_counterparts(arms, rollouts_of(arms))
-    if not proposed:
-        return grid_of(arms, {})
-    every = arms | {name: arm for pair in proposed.values() for name, arm in pair.items()}
-    tests = settle_counterparts(proposed, rollouts_of(every), *grid_of(every, {}))
-    needed = {*arms, *(name for test in tests.values() for name in (test.launched, test.withheld))}
-    return grid_of({name: arm for name, arm in every.items() if name in needed}, tests)
 
 
 def _over_defaults(file: Tree) -> Tree:

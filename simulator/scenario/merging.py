@@ -5,7 +5,7 @@ from typing import Any
 from simulator.scenario.keys import Key, KeyPath, Tree, error_at, origin_of
 from simulator.scenario.reading import MAX_DEPTH
 
-ARM_KEYS = ("world", "system", "like", "timeline", "rollout")
+ARM_KEYS = ("world", "system", "like", "timeline", "rollout", "incidents")
 
 
 def expand(data: Any, path: KeyPath = ()) -> Any:

@@ -9,6 +9,7 @@ from simulator.metrics.definitions import (
     MEASURES,
     METRICS,
     POSITION_METRICS,
+    TEST_METRICS,
     compares_sides,
     describe,
     value_range,
@@ -78,6 +79,7 @@ def metrics_of(timeline: Timeline) -> list[str]:
         *METRICS,
         *(f"{family}.{name}" for family in CHANNEL_METRICS for name in sources),
         *(f"{family}.{position}" for family in POSITION_METRICS for position in positions),
+        *(f"shipped.{test.name}" for test in timeline[max(timeline)].events.tests),
     ]
 
 
@@ -113,7 +115,11 @@ def _claim_faults(claim: Claim, grid: Grid, timelines: dict[str, Timeline]) -> F
     if len(lacking) == len(names):
         yield ("metric",), unknown_name("metric", claim.metric, metrics_of(timelines[names[0]]))
     if lacking:
-        yield ("metric",), f"arm '{lacking[0]}' never has the channel '{claim.metric.partition('.')[2]}'"
+        family, _, member = claim.metric.partition(".")
+        yield (
+            ("metric",),
+            f"arm '{lacking[0]}' never has the {'test' if family in TEST_METRICS else 'channel'} '{member}'",
+        )
     yield from _margin_faults(claim)
     split = all(_has_rollout([timelines[name]]) for name in names)
     yield from _window_faults(claim, {("metric",): claim.metric}, study, split)

@@ -1,17 +1,25 @@
 """An arm's `rollout`: a change for a share of its users."""
 
 import re
+from itertools import pairwise
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator
 
 from simulator.core.batches import MAX_SOURCES
 from simulator.core.settings import Settings, Share, refusal, setting
-from simulator.scenario.arms import MAX_TIMELINE_ENTRIES, Timeline, apply_changes, check_keys, lineage
+from simulator.metrics.definitions import METRICS
+from simulator.scenario.arms import (
+    MAX_TIMELINE_ENTRIES,
+    Timeline,
+    apply_changes,
+    inherited,
+    system_change,
+)
+from simulator.scenario.events import MAX_RULES, Rule
 from simulator.scenario.job import Setup, Split
 from simulator.scenario.keys import KeyPath, Tree, error_at, trace
-from simulator.scenario.merging import merge
-from simulator.scenario.validation import NEEDS_MAPPING, validate
+from simulator.scenario.validation import validate
 
 
 def _by_day(share: object) -> object:
@@ -32,6 +40,11 @@ class RolloutSettings(Settings):
     training: Literal["shared", "apart"] = setting(
         "shared", "Whether each system learns from both sides' log, or from its own."
     )
+    guardrails: tuple[Rule, ...] = setting(
+        (),
+        "Rules that are read every morning. One that fails rolls the change back for good.",
+        max_length=MAX_RULES,
+    )
 
 
 class Rollout(NamedTuple):
@@ -39,6 +52,8 @@ class Rollout(NamedTuple):
     change: Tree
     """As written, for its line numbers."""
     at: KeyPath
+    days: int
+    """Of the run."""
 
     @property
     def shares(self) -> dict[int, float]:
@@ -60,6 +75,13 @@ class Rollout(NamedTuple):
         # Nothing is there to share in a plain launch, so launches are equal whatever their `training`.
         in_turns = list(shares.values()) not in ([1], [0, 1])
         shared = settings.enabled and settings.training == "shared" and in_turns
+        steps = pairwise([*shares, self.days])
+        looks = sum(min(end, self.days - 1) - first for first, end in steps if 0 < shares[first] < 1)
+        guarded = (
+            {"guardrails": settings.guardrails, "looks": looks}
+            if looks and settings.enabled and settings.guardrails
+            else {}
+        )
         split = {}
         for day in sorted({*timeline, *shares}):
             since = max(earlier for earlier in timeline if earlier <= day)
@@ -67,8 +89,9 @@ class Rollout(NamedTuple):
                 share=shares[max(earlier for earlier in shares if earlier <= day)],
                 shared=shared,
                 system=treated[since].system if settings.enabled else None,
-            )
+            ).model_copy(update=guarded)
             split[day] = timeline[since].model_copy(update={"rollout": rollout})
+            check_rules(rollout.guardrails, split[day], self.at)
             if len(split[day].sources()) > MAX_SOURCES:
                 raise error_at(
                     self.at, f"the two systems may have {MAX_SOURCES} channels and placements in all"
@@ -79,28 +102,25 @@ class Rollout(NamedTuple):
         return apply_changes(setup, [((*self.at, "change"), self.change)])
 
 
+def check_rules(rules: tuple[Rule, ...], setup: Setup, at: KeyPath) -> None:
+    for rule in rules:
+        if (mechanism := METRICS[rule.metric].mechanism) and not setup.world.is_on(mechanism):
+            raise error_at(at, f"a rule reads {rule.metric}, which needs `world.{mechanism}.enabled: true`")
+
+
 def rollout_of(arms: Tree, name: str, days: int) -> Rollout | None:
     """An arm's own is merged over that of the arm that it is like."""
-    data: Tree | None = None
-    for ancestor in lineage(arms, name):
-        if "rollout" in arms[ancestor]:
-            own, at = arms[ancestor]["rollout"], ("arms", *trace(arms, (ancestor, "rollout")))
-            if not isinstance(own, dict | None):
-                raise error_at(at, NEEDS_MAPPING)
-            data = own and merge(data or {}, own, at)
-            if own == {}:
-                raise error_at(at, "needs `share`")
+    data, at = inherited(arms, name, "rollout")
+    if data == {}:
+        raise error_at(at, "needs `share`")
     if data is None:
         return None
     if isinstance(data.get("share"), dict):
         data = data | {"share": {day: share for day, share in data["share"].items() if share is not None}}
-    settings, change = validate(RolloutSettings, data, at, raw=("change",)), data.get("change") or {}
-    if "world" in change:
-        where = (*at, *trace(data, ("change", "world")))
-        raise error_at(where, "both sides share one world, so a rollout changes only `system`")
-    check_keys(change, ("system",), (*at, "change"))
+    settings = validate(RolloutSettings, data, at, raw=("change",))
+    change = system_change(data, at, "both sides share one world, so a rollout changes only `system`")[1]
     for day in settings.share:
         if int(day) >= days:
             where = (*at, *trace(data, ("share", day)))
             raise error_at(where, f"day {day} is outside the run, whose days are 0 to {days - 1}")
-    return Rollout(settings, change, at)
+    return Rollout(settings, change, at, days)

@@ -50,6 +50,6 @@ def scaled(setup: Setup, study: Study, data: Tree) -> Setup:
     state["world"]["users"]["count"] = scaled_users(setup.world.users.count, study)
     state["world"]["items"]["count"] = scaled_items(setup.world.items.count, study)
     try:
-        return as_setup(state).model_copy(update={"rollout": setup.rollout})
+        return as_setup(state).model_copy(update={"rollout": setup.rollout, "events": setup.events})
     except InputError as error:
         raise error_at(trace(data, ("scale",)), f"once scaled, {error}") from None

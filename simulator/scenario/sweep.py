@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from simulator.core.errors import unknown_name
 from simulator.scenario.arms import DEFAULTS, State, Timeline, apply_changes, as_timeline
+from simulator.scenario.event_plans import EventPlan
 from simulator.scenario.grid import Cell, Grid, amount, label, telling_values
 from simulator.scenario.keys import Key, Tree, error_at, leaves, origin_of, trace
 from simulator.scenario.merging import expand
@@ -18,7 +19,11 @@ MAX_CELLS, MAX_JOBS = 500, 10_000
 
 
 def build_grid(
-    study: Study, arms: dict[str, list[State]], rollouts: dict[str, Rollout], data: Tree
+    study: Study,
+    arms: dict[str, list[State]],
+    rollouts: dict[str, Rollout],
+    events: dict[str, EventPlan],
+    data: Tree,
 ) -> tuple[Grid, dict[str, Timeline]]:
     """The grid, and each universe's timeline. `data` is the scenario as written, for its line numbers."""
     keys = [Key(key, origin_of(trace(data, ("sweep", key))[-1])) for key in study.sweep]
@@ -31,6 +36,7 @@ def build_grid(
     for arm, states in arms.items():
         swept = [as_timeline([_swept(state, keys, at, applied) for state in states]) for at in points]
         swept = [rollouts[arm].over(timeline) for timeline in swept] if arm in rollouts else swept
+        swept = [events[arm].over(timeline) for timeline in swept] if arm in events else swept
         identical: dict[str, list[int]] = {}
         for index, timeline in enumerate(swept):
             identical.setdefault(fingerprint(timeline), []).append(index)

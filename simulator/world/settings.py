@@ -120,7 +120,10 @@ class SatisfactionSettings(Settings):
 class VisitSettings(Settings):
     """How often users come, and how many pages they stay for."""
 
-    per_day: float = setting(1.6, "Mean wish to visit a day; a tick holds one visit.", (0.5, 3), gt=0, le=100)
+    per_day: float = setting(1.6, "Mean wish to visit a day.", (0.5, 3), gt=0, le=100)
+    max_per_day: int = setting(
+        4, "The day has so many equal spells, and a user visits at most once in each.", ge=1, le=96
+    )
     next_page: Share = setting(0.6, "Chance that a satisfied user turns a page.", (0.3, 0.75))
     max_pages: int = setting(5, "Most pages in a visit.", ge=1, le=MAX_PAGES)
     satisfaction_effect: Share = setting(
@@ -151,7 +154,7 @@ class TurnoverSettings(Switchable):
 class CoreSettings(Settings):
     """`WorldSettings` adds a group for each mechanism to these."""
 
-    ticks_per_day: int = setting(4, "Steps in a day.", ge=1, le=96)
+    ticks_per_day: int = setting(4, "Steps in a day: the finest timing of any event.", ge=1, le=96)
     dimensions: int = setting(
         16,
         "Of the vectors of topics, users and items. "

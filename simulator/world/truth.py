@@ -13,7 +13,7 @@ from simulator.core.signals import SIGNALS
 
 Outcome = TypeVar("Outcome")
 Luck = Callable[[str], Doubles]
-"""For a purpose, a uniform draw for each impression, keyed by user, item, tick and page."""
+"""For a purpose, a uniform draw for each impression, keyed by user, item, spell and page."""
 
 
 class Values(NamedTuple):

@@ -3,17 +3,21 @@
 This is the one place that calls the mechanisms' hooks, so their order is the order of these methods.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Bools, Doubles, Ints, aligned_copy, floats, ints, slots_of
 from simulator.core.batches import MAX_SLATE, Requests, Served
 from simulator.core.draws import Draws, uniform_pairs
+from simulator.core.inbox import Inbox
 from simulator.core.public import Turnover
 from simulator.core.signals import SIGNALS, Feedback, LateSignal
+from simulator.world.behaviour.arrivals import QUARTER_HOURS, Arrivals
 from simulator.world.behaviour.attraction import Scene, slate_attraction
 from simulator.world.behaviour.click_models import ClickModel
 from simulator.world.behaviour.habits import absorb, rates_of
-from simulator.world.late_signals import LateSignals
+from simulator.world.late_signals import late_signals_of
 from simulator.world.mechanisms.base import Mechanism
 from simulator.world.oracle.catalogue_index import build_catalogue_index
 from simulator.world.oracle.values import slate_values
@@ -34,7 +38,7 @@ class World:
         self.population = Population(settings, Generated(settings, makeup), makeup, luck)
         self.mechanisms: dict[str, Mechanism] = {}
         """Those that have ever been on."""
-        self._late = LateSignals()
+        self.late_signals = Inbox[LateSignal]()
         self.par = 0.0
         """Clicks that a random slate got when the world began: the unit of satisfaction."""
 
@@ -53,24 +57,18 @@ class World:
         self._rates = rates_of(settings, self.par)
         for mechanism in self._active:
             self._rates = mechanism.shape_habits(self._rates)
+        pace: Doubles = np.ones(QUARTER_HOURS)
+        for mechanism in self._active:
+            pace = mechanism.shape_day(pace)
+        self._arrivals = Arrivals(day, settings.ticks_per_day, settings.visits.max_per_day, pace, self.luck)
         return turnover
 
-    def late_signals(self, tick: int) -> list[LateSignal]:
-        return self._late.arrivals(tick)
+    def visitors(self, tick: int) -> Iterator[tuple[int, Ints]]:
+        """Spell by spell, the users who come in this tick, in the order that they arrive."""
+        return self._arrivals.in_tick(tick, self.population.audience.id, self._wishes)
 
-    def visitors(self, tick: int) -> Ints:
-        """The users who come in this tick, in the order that they arrive."""
-        users, ids = self.population.users, self.population.audience.id
-        active = slots_of(users.active)
-        wish = self.settings.visits.per_day / self.settings.ticks_per_day * users.activity[active]
-        wanted = wish * self._keenness(active)
-        for mechanism in self._active:
-            wanted = mechanism.wish_to_visit(active, wanted)
-        coming = self.luck.uniform("visit", ids[active], tick) < -np.expm1(-wanted)
-        return self.luck.shuffled("arrival", active[coming], ids, tick)
-
-    def first_requests(self, users: Ints, tick: int) -> Requests:
-        requests = Requests(tick // self.settings.ticks_per_day, tick, 0, users, ints(len(users), 0))
+    def first_requests(self, users: Ints, tick: int, spell: int) -> Requests:
+        requests = Requests(tick // self.settings.ticks_per_day, tick, spell, 0, users, ints(len(users), 0))
         for mechanism in self._active:
             requests = mechanism.begin_visit(requests)
         return requests
@@ -91,7 +89,8 @@ class World:
         absorb(self.scene, self._rates, requests, slates, clicks)
         np.add.at(population.items.clicks, clicked, 1)
         for signal, days in self.delays.items():
-            self._late.post(signal, days, self.settings.ticks_per_day, response, population)
+            for late in late_signals_of(signal, days * self.settings.ticks_per_day, response, population):
+                self.late_signals.post(late.tick, late)
         return Feedback(
             {name: values for name, values in truth.signals.items() if not SIGNALS[name].late}
         ), truth
@@ -108,7 +107,7 @@ class World:
         for mechanism in self._active:
             chances = mechanism.turn_page(requests, chances, keenness)
         chances = chances * (requests.page + 1 < visits.max_pages)
-        return self.luck.uniform("next page", ids, requests.tick, requests.page) < chances
+        return self.luck.uniform("next page", ids, requests.spell, requests.page) < chances
 
     def click_model(self, requests: Requests) -> ClickModel:
         model = self.settings.clicks
@@ -123,7 +122,7 @@ class World:
         slates = (draws[:, 1:] * self.settings.items.count).astype(np.int32)
         scene, requests = (
             self.scene._replace(satiation=np.ones(_PAR_SIZE)),
-            Requests(self.day, 0, 0, users, ints(_PAR_SLATES, 0)),
+            Requests(self.day, 0, 0, 0, users, ints(_PAR_SLATES, 0)),
         )
         return requests, slates, slate_attraction(scene, requests, slates)
 
@@ -195,8 +194,22 @@ class World:
     def _luck_of(self, requests: Requests, slates: Ints) -> Luck:
         user_ids, works = self.population.audience.id[requests.users], self.population.items.origin[slates]
         return lambda purpose: uniform_pairs(
-            self.luck.keys(purpose, user_ids, requests.tick, requests.page), works
+            self.luck.keys(purpose, user_ids, requests.spell, requests.page), works
         )
+
+    def _wishes(self, pace: float) -> tuple[Ints, Doubles]:
+        users, visits = self.population.users, self.settings.visits
+        active = slots_of(users.active)
+        wanted = (
+            float(pace)
+            * visits.per_day
+            / visits.max_per_day
+            * users.activity[active]
+            * self._keenness(active)
+        )
+        for mechanism in self._active:
+            wanted = mechanism.wish_to_visit(active, wanted)
+        return active, wanted
 
     def _keenness(self, users: Ints) -> Doubles:
         """1 for a user who is as satisfied as a newcomer, and less below that."""

@@ -11,7 +11,11 @@ from simulator.runs.simulate import run_study
 from simulator.scenario.load import load_scenario
 from simulator.scenario.stored import write_study
 
-SMALL = {"title": "t", "days": 4, "world": {"users.count": 60, "items.count": 100, "ticks_per_day": 1}}
+SMALL = {
+    "title": "t",
+    "days": 4,
+    "world": {"users.count": 60, "items.count": 100, "ticks_per_day": 1, "visits.max_per_day": 1},
+}
 LIGHT = {
     "system": {"recall.channels": {"hot": {"use": "hot"}}, "prerank": None, "rank": None, "rerank": None}
 }
@@ -35,7 +39,7 @@ def test_with_nothing_shared_or_learned_the_reading_agrees_with_the_launch():
     still = {"world.users.count": 400, "replicates": 10, "system.recall.channels.hot.use": "random"}
     rollout = {"arms.test.rollout": TEST | {"share": "50%", "training": "apart"}}
     base = {"title": "t", "days": 3, "world.items.count": 200, "system.rank": None, "system.rerank": None}
-    base["world.ticks_per_day"] = 1
+    base["world.ticks_per_day"] = base["world.visits.max_per_day"] = 1
     found = outcome(run_study(load_scenario(base | still | rollout)), "test", "clicks_per_user")
     read, launch = found.noise_reduced.relative, found.launch.relative
     assert launch.high < -0.4 and read.low < launch.mean < read.high

@@ -13,7 +13,13 @@ AGES = {f"age{age}": {"items": {"quality": [-99, 0], "age_days": [age, age + 1]}
 @pytest.fixture(scope="module")
 def run():
     claim = {"say": "s", "metric": "exposures_per_item", "arm": "base", "segment": "age2", "expect": "lower"}
-    world = {"users.count": 40, "items.count": 200, "turnover.life_days": 4, "ticks_per_day": 1}
+    world = {
+        "users.count": 40,
+        "items.count": 200,
+        "turnover.life_days": 4,
+        "ticks_per_day": 1,
+        "visits.max_per_day": 1,
+    }
     study = {"title": "t", "days": 7, "replicates": 2, "world": world, "segments": AGES}
     claims = [claim | {"versus_segment": "age0"}]
     return run_study(load_scenario(study | {"claims": claims, "charts": [{"kind": "life_cycles"}]}))

@@ -71,7 +71,7 @@ def test_a_recommender_replayed_from_its_log_with_no_world_makes_the_same_choice
     append = log.append
     log.append = lambda entry: (entries.append(entry), append(entry))
     told, observe = [], simulation.recommender.observe
-    simulation.recommender.observe = lambda *given: (told.append(given[1:]), observe(*given))
+    simulation.recommender.observe = lambda *given: (told.append(given[1:]), observe(*given))[1]
     simulation.run(0, 4)
     per_day, own = setup.world.ticks_per_day, simulation.recommender.view(0).draws
     for purpose in ("item quality", "click"):
@@ -95,8 +95,7 @@ def test_a_recommender_replayed_from_its_log_with_no_world_makes_the_same_choice
                 assert feedback.keys() <= {name for name, signal in SIGNALS.items() if not signal.late}
                 assert np.array_equal(proposal.served.slates, entry.shown.items)
                 replay.observe(entry.requests, proposal, entry.feedback)
-        if (tick + 1) % per_day == 0:
-            replay.end_day(tick)
+        replay.train(tick)
 
 
 @given(scenarios)

@@ -107,9 +107,9 @@ def test_a_stage_may_be_added_between_two_trainings(shadow):
 def test_a_shadow_is_dropped_once_no_launch_needs_it():
     simulation = Simulation(job({"arms.a.timeline.1": PAIRWISE}))
     simulation.run(0, 1)
-    assert len(simulation.recommender.courses) == 2
+    assert len(simulation.recommender.courses.by_key) == 3
     simulation.run(1, 2)
-    assert len(simulation.recommender.courses) == 1
+    assert len(simulation.recommender.courses.by_key) == 2
 
 
 @settings(max_examples=settings().max_examples // 2)

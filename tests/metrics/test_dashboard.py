@@ -85,7 +85,9 @@ def test_the_first_days_repeat_what_the_warm_up_showed():
 def test_creators_are_retained_by_cohort():
     turnover = {"base": 0.05, "unpaid": 0, "daily_joiners": 0.2}
     changes = {"world.creators": {"enabled": True, "items_each": 1}, "world.creator_turnover": turnover}
-    table = metrics(changes | {"world.ticks_per_day": 1}, users=3, items=400, days=45)
+    table = metrics(
+        changes | {"world.ticks_per_day": 1, "world.visits.max_per_day": 1}, users=3, items=400, days=45
+    )
     for days in (7, 30):
         assert rate(table, f"creator_retention_d{days}") == pytest.approx(0.95**days, abs=0.03)
     assert np.isnan(table.query("metric == 'creator_retention_d7' and day <= 7").value).all()

@@ -84,7 +84,15 @@ def test_the_heads_serve_their_formula_and_step_down_its_gradient():
     assert np.ravel(served) == pytest.approx(1.5 * np.where(kinds, expit(z), np.exp(z)), rel=1e-5)
 
     stepped = deepcopy(state)
-    fit_heads(stepped, Clicks(one, one, features, np.ones((1, 3), np.float32), labels), length, kinds, 1.0, 1)
+    fit_heads(
+        stepped,
+        Clicks(one, one, features, np.ones((1, 3), np.float32), labels),
+        length,
+        kinds,
+        1.0,
+        1,
+        SUM_KEPT,
+    )
     sizes = np.full((19, 4), 0.3), np.array([[0.3, 0.3, 0.3, 0.7]]), np.ones((1, 4))
     sizes[0][17] = 1
     for table, after, size in zip(tables, stepped, sizes, strict=True):

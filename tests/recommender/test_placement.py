@@ -99,7 +99,12 @@ def test_seeking_fans_gets_more_clicks_from_the_same_floor():
 @given(st.integers(0, 1000))
 def test_random_traffic_is_uniform_over_the_eligible_items_at_every_position(seed):
     random = {"use": "random_traffic", "share": 0.5, "where": {"format": "long"}}
-    world = {"seed": seed, "world.attraction.base": -15, "world.ticks_per_day": 1}
+    world = {
+        "seed": seed,
+        "world.attraction.base": -15,
+        "world.ticks_per_day": 1,
+        "world.visits.max_per_day": 1,
+    }
     simulation, pages = watch(job(placing(random=random) | world, users=2000, days=1))
     eligible = np.flatnonzero(simulation.world.population.catalogue.format > 0)
     first = [page.served for page in pages if page.requests.page == 0]

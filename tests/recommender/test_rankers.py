@@ -185,7 +185,9 @@ def test_a_sale_is_known_only_once_it_arrives_and_is_credited_to_its_click():
             assert np.array_equal(entry.page.shown.features[entry.rows, entry.positions], served)
             credited += entry.amounts.sum()
     pending = sum(
-        sales.amounts.sum() for tick in range(24, 200) for sales in simulation.world.late_signals(tick)
+        sales.amounts.sum()
+        for tick in range(24, 200)
+        for sales in simulation.world.late_signals.collect(tick)
     )
     table = pd.DataFrame(simulation.tables().metrics)
     assert credited + pending == pytest.approx(
@@ -267,7 +269,7 @@ def test_the_relevance_module_recovers_the_true_levels():
     simulation, _ = watch(job(SEARCH | {"system.rank.use": "prectr"}, users=400, items=400, days=8))
     recommender, requests = (
         simulation.recommender,
-        simulation.world.first_requests(np.arange(300, dtype=np.int32), 31),
+        simulation.world.first_requests(np.arange(300, dtype=np.int32), 31, 31),
     )
     proposal = recommender.serve(requests)
     levels = simulation.world.respond(requests, proposal.served, Asked())[1].of(Relevance).levels
@@ -363,7 +365,12 @@ def test_the_order_of_feature_groups_does_not_restart_a_model():
 
 @pytest.mark.parametrize("delay", [0, 8])
 def test_a_sale_is_credited_however_long_the_usual_delay(delay):
-    changes = {"world.commerce.delay_days": delay, "world.ticks_per_day": 1, "system.objective.use": "gmv"}
+    changes = {
+        "world.commerce.delay_days": delay,
+        "world.ticks_per_day": 1,
+        "world.visits.max_per_day": 1,
+        "system.objective.use": "gmv",
+    }
     entries = whole_log(SHOP | changes, users=100, days=25)[1].entries
     arrived = [entry for entry in entries if isinstance(entry, LateSignal)]
     assert sum(isinstance(entry, Credit) for entry in entries) == len(arrived) > 20

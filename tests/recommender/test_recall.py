@@ -90,7 +90,7 @@ def test_the_scan_equals_scoring_every_item(seed, size, count, spread, bias, exp
     )
     ties, requests = (
         Ties(np.arange(rows), np.arange(slots)),
-        Requests(0, 0, 0, np.arange(rows, dtype=np.int32), ints(rows, 0)),
+        Requests(0, 0, 0, 0, np.arange(rows, dtype=np.int32), ints(rows, 0)),
     )
     found = Scanner(build_index(pool, vectors, terms)).serve(
         requests, queries, floats(rows), hidden, count, ties, bonus

@@ -27,7 +27,13 @@ STUDY = {
     "title": "t",
     "days": 6,
     "replicates": 1,
-    "world": {"users.count": 300, "items.count": 400, "ticks_per_day": 2, "applause.enabled": True},
+    "world": {
+        "users.count": 300,
+        "items.count": 400,
+        "ticks_per_day": 2,
+        "visits.max_per_day": 2,
+        "applause.enabled": True,
+    },
     "system": {"prerank": None, "rerank": None},
     "arms": {
         "plain": {},

@@ -13,7 +13,13 @@ PLANTED = {
     "title": "<b>$a$_$b</b>",
     "days": 1,
     "replicates": 3,
-    "world": {"users.count": 400, "items.count": 50, "ticks_per_day": 1, "attraction.base": -1},
+    "world": {
+        "users.count": 400,
+        "items.count": 50,
+        "ticks_per_day": 1,
+        "visits.max_per_day": 1,
+        "attraction.base": -1,
+    },
     "system": {
         **{"slate_size": 3, "recall.channels.any": {"use": "random", "quota": 3}},
         **{"prerank": None, "rank": None, "rerank": None},

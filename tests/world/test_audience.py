@@ -19,6 +19,7 @@ LEARNING = {
     "world.creator_learning": {"enabled": True, "daily_chance": 0.5},
     "world.turnover.life_days": 8,
     "world.ticks_per_day": 1,
+    "world.visits.max_per_day": 1,
 }
 
 
@@ -43,7 +44,12 @@ def test_repeats_cost_clicks_only_where_users_remember_them():
 
 
 def test_newcomers_are_fragile_and_the_first_users_settled():
-    changes = {"world.newcomers.daily_share": 0.1, "world.churn.enabled": False, "world.ticks_per_day": 1}
+    changes = {
+        "world.newcomers.daily_share": 0.1,
+        "world.churn.enabled": False,
+        "world.ticks_per_day": 1,
+        "world.visits.max_per_day": 1,
+    }
     changes["segments.first.users.tenure_days"] = [19, 20]
     steady, lapsing = (
         metrics(changes | {"world.lapsing.enabled": on}, users=500, items=500, days=20)
@@ -97,7 +103,11 @@ def test_in_a_feed_positions_run_on_and_the_ranker_learns_them():
 
 def test_a_bored_user_leaves_the_feed_sooner_whatever_the_size_of_a_page():
     def depth(changes):
-        plain = FEED | STILL | {"world.visits.satisfaction_effect": 0, "world.ticks_per_day": 1}
+        plain = (
+            FEED
+            | STILL
+            | {"world.visits.satisfaction_effect": 0, "world.ticks_per_day": 1, "world.visits.max_per_day": 1}
+        )
         table = metrics(plain | only("random", quota=10) | NO_MODELS | changes, users=2000, items=500, days=2)
         return rate(table, "exposures") / rate(table, "dau")
 

@@ -181,7 +181,12 @@ def test_bounds_rule_out_no_winner_in_a_large_catalogue(changes):
 
 @pytest.mark.parametrize(("prefix", "first"), [("", 0), ("enjoyment_", 5)])
 def test_each_of_the_four_regrets_equals_its_definition(prefix, first):
-    changes = {"system.prerank.keep": 12, "system.placement.pin.use": "pinned", "world.ticks_per_day": 1}
+    changes = {
+        "system.prerank.keep": 12,
+        "system.placement.pin.use": "pinned",
+        "world.ticks_per_day": 1,
+        "world.visits.max_per_day": 1,
+    }
     simulation, pages = check(job(changes | LIFELIKE, users=20, items=600), best_by_sorting, rows=20)
     live, recalled, preranked, ranked, shown = np.concatenate([page.seen for page in pages]).sum(axis=0)[
         first : first + 5

@@ -17,6 +17,7 @@ REUPLOADS = {
 }
 CHURNING = CREATORS | {
     "world.ticks_per_day": 1,
+    "world.visits.max_per_day": 1,
     "world.visits.max_pages": 2,
     "world.churn": {"base": 0.05, "unhappy": 0},
     "world.newcomers.daily_share": 0.05,
@@ -100,6 +101,7 @@ def test_those_who_leave_are_the_ill_paid_and_so_the_less_skilled():
     harsh = {
         "world.creator_turnover": {"unpaid": 0.3, "threshold": 4, "daily_joiners": 0},
         "world.ticks_per_day": 1,
+        "world.visits.max_per_day": 1,
     }
     table = metrics(CREATORS | harsh | {"world.creators.items_each": 4}, users=400, items=600, days=25)
     assert rate(table, "creator_retention", (24, 25)) < 0.6

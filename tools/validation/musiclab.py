@@ -23,7 +23,12 @@ GINI = {"shuffled": 0.19, "sorted": 0.50}
 UNPREDICTABILITY = {"shuffled": 0.004, "sorted": 0.013}
 FIT_WITHIN, PREDICTED_WITHIN = 0.05, 0.2
 SHUFFLED_WORLDS = 24
-ALL_AT_ONCE = (f"world.users.count={LISTENERS}", "world.ticks_per_day=1", "days=1")
+ALL_AT_ONCE = (
+    f"world.users.count={LISTENERS}",
+    "world.ticks_per_day=1",
+    "world.visits.max_per_day=1",
+    "days=1",
+)
 """Nobody sways a later listener of a shuffled list, so they can all come in one tick."""
 OTHER_ATTENTION = {
     "0.95 a position, the flattest that is plausible": "world.clicks.decay=0.95",

@@ -59,7 +59,7 @@ class FeatureGroup:
         """The slots of its impressions may have changed hands: see `credit.impressions`."""
 
     def prepare(self, state: Any, view: "View") -> Any:
-        """Whatever holds for a whole tick."""
+        """Whatever holds until the items' features are refreshed."""
 
     def compute(self, state: Any, prepared: Any, items: Ints, batch: "Batch") -> Floats:
         """By request, item and feature. `write` fills them in by name."""

@@ -41,7 +41,11 @@ class SearchFeatures(FeatureGroup):
 
     def observe(self, state: SearchHistory, page: Page, expected: Floats, view: View) -> None:
         requests = page.requests
-        searched = np.flatnonzero(requests.queries.any(axis=1))
+        searched = (
+            np.flatnonzero(requests.queries.any(axis=1) & (page.shown.items != EMPTY).any(axis=1))
+            if len(requests.queries)
+            else ints(0)
+        )
         if not len(searched):
             return
         users, queries, slates = (

@@ -1,17 +1,18 @@
 """Smoothed counts of the recommender's own log, kept up to date as feedback arrives."""
 
+import math
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simulator.core.arrays import (
+    EMPTY,
     Bools,
     Doubles,
     Floats,
     Ints,
     Longs,
-    filled,
     floats,
 )
 from simulator.core.batches import MAX_SLATE, Requests
@@ -39,11 +40,27 @@ class FeatureSettings(Settings):
     item_prior: float = setting(4.0, "Clicks' worth of belief that an item is average.", gt=0, le=1e6)
     user_prior: float = setting(2.0, "The same for a user with a topic or a format.", gt=0, le=1e6)
     half_life_days: float = setting(30.0, "Days in which old counts lose half their weight.", ge=0.1, le=1e6)
+    refresh_hours: float = setting(
+        6.0,
+        "Hours between refreshes of the items' features, counted from midnight. 0 is every tick.",
+        ge=0,
+        le=24,
+    )
+    stale: bool = setting(False, "The counts behind all features stand still. They catch up when this ends.")
     adjust_for_position: bool = setting(True, "Expects of each exposure the logged CTR of its position.")
     adjust_for_placement: bool = setting(
         True,
         "Expects of a placed item its placement's CTR, so that a poor audience is not held against it.",
     )
+
+    def refresh_at(self, tick: int, ticks_per_day: int) -> int:
+        """The number of the latest refresh."""
+        if not self.refresh_hours:
+            return tick
+        day, since_midnight = divmod(tick, ticks_per_day)
+        return day * math.ceil(24 / self.refresh_hours) + int(
+            since_midnight * 24 / ticks_per_day / self.refresh_hours + 1e-9
+        )
 
 
 class Statistics(NamedTuple):
@@ -137,8 +154,10 @@ def _count(
 ) -> None:
     for row in range(len(clicks)):
         user = requests.users[row]
-        for position in range(filled(shown.items[row])):
+        for position in range(clicks.shape[1]):
             item, click = shown.items[row, position], clicks[row, position]
+            if item == EMPTY:
+                continue
             place, teaches = (
                 min(shown.first_positions[row] + position, MAX_SLATE - 1) * by_position,
                 shown.weights[row] > 0,

@@ -1,16 +1,24 @@
 """What a recommender knows besides its models: who and what exists, and the counts behind its features."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import Ints, Longs, ints
+from simulator.core.arrays import EMPTY, Ints, Longs, ints
 from simulator.core.public import Turnover, nobody, nothing
 from simulator.core.tables import Vacancies, copy_users, reset
 from simulator.recommender.features.groups import FEATURE_GROUPS, Schema
 from simulator.recommender.features.statistics import FIRST_PLACEMENT, FUNNEL, FeatureSettings, no_statistics
 from simulator.recommender.serving.view import View
 from simulator.recommender.training.log import Credit, Page
+from simulator.recommender.training.targets import still_there
+
+
+class Shown(NamedTuple):
+    page: Page
+    placed_by: Ints
+    placements: dict[int, tuple[str, str]]
+    """The name and `use` behind each bit of `placed_by`."""
 
 
 class FeatureStore:
@@ -20,6 +28,8 @@ class FeatureStore:
         self.states: dict[str, Any] = {}
         """Of each feature group that is kept."""
         self._placement_rows: dict[tuple[str, str], int] = {}
+        self._backlog: list[Shown | Credit] = []
+        """What came while the features were stale."""
 
     def keep(self, schema: Schema, view: View) -> None:
         """Starts to keep the groups that are new, and drops the others."""
@@ -40,10 +50,26 @@ class FeatureStore:
         for name, state in self.states.items():
             FEATURE_GROUPS[name].begin_day(state, view)
 
-    def observe(
+    def hear(self, news: Shown | Credit, view: View) -> None:
+        if view.feature_settings.stale:
+            self._backlog.append(news)
+        elif isinstance(news, Shown):
+            self._observe(*news, view)
+        else:
+            for name, state in self.states.items():
+                FEATURE_GROUPS[name].on_late_signal(state, news, view)
+
+    def catch_up(self, view: View) -> None:
+        backlog, self._backlog = self._backlog, []
+        for news in backlog:
+            self.hear(news, view)
+
+    def _observe(
         self, page: Page, placed_by: Ints, placements: dict[int, tuple[str, str]], view: View
     ) -> None:
-        """`placements` gives the name and `use` behind each bit of `placed_by`."""
+        if page.day < view.day:  # Users' lists are in the order of days, so it counts as today's.
+            page = page.only(still_there(page.shown.items, page.shown.users, page.day, view) != EMPTY)
+            page = page._replace(requests=page.requests._replace(day=view.day))
         rows = ints(*placed_by.shape, fill=FUNNEL)
         for bit, placement in placements.items():
             rows[placed_by == bit] = self._row_of(placement)
@@ -52,10 +78,6 @@ class FeatureStore:
         )
         for name, state in self.states.items():
             FEATURE_GROUPS[name].observe(state, page, expected, view)
-
-    def on_late_signal(self, credit: Credit, view: View) -> None:
-        for name, state in self.states.items():
-            FEATURE_GROUPS[name].on_late_signal(state, credit, view)
 
     def take_histories(self, other: "FeatureStore", users: Longs) -> None:
         copy_users(self.statistics, users, other.statistics)

@@ -14,7 +14,7 @@ from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.public import Audience, Catalogue
 from simulator.core.tables import PerItem, PerUser
-from simulator.kernels.adagrad import SUM_KEPT, step, step_on_rows, step_vector
+from simulator.kernels.adagrad import step, step_on_rows, step_vector
 from simulator.kernels.prefetch import prefetch, prefetch_row
 from simulator.kernels.vectors import (
     LEAST_WIDTH,
@@ -94,8 +94,8 @@ def fit(
 ) -> None:
     """`features` are those of the basic ones that it reads."""
     for table in (state.users, state.items, state.tags, state.topics):
-        table[:, _SUMS] *= SUM_KEPT
-    state.weights[1] *= SUM_KEPT
+        table[:, _SUMS] *= view.sum_kept
+    state.weights[1] *= view.sum_kept
     mask, work, vectors = BASIC.mask(features), floats(2, MAX_SLATE), aligned(4, state.width)
     for batch in examples:
         _fit(
@@ -114,7 +114,7 @@ class DotProductModel(Gradient):
 
     def train(self, state: Embeddings, log: Log, view: View) -> None:
         """Pointwise on clicks, pairwise on another stage's order."""
-        _POSITION.before_training(state.positions, log.pages())
+        _POSITION.before_training(state.positions, log.pages(), view.sum_kept)
         loss = Loss.named(
             "pointwise" if self.training_target() == "clicks" else None, _POSITION, self.learning_rate
         )

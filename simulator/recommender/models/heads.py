@@ -12,7 +12,7 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Floats, Ints, filled, floats, unsigned
 from simulator.core.jit import helper, kernel
 from simulator.core.tables import PerItem, PerUser
-from simulator.kernels.adagrad import SUM_KEPT, step_lanes
+from simulator.kernels.adagrad import step_lanes
 from simulator.kernels.lanes import LANES, exp, load, minimum, padded, store, total
 from simulator.kernels.vectors import all_dots, to_means, working_space
 
@@ -25,7 +25,7 @@ _SHARED = -1
 
 
 class Heads(NamedTuple):
-    """Each row holds weights and their Adagrad sums, in a column for each head and one for the shared terms."""
+    """A row holds weights and their Adagrad sums, with a column for each head and for the shared terms."""
 
     weights: Floats
     items: PerItem[Floats]
@@ -68,10 +68,10 @@ class _Working(NamedTuple):
 
 
 def fit_heads(
-    state: Heads, clicks: Clicks, lengths: Floats, is_chance: Floats, rate: float, epochs: int
+    state: Heads, clicks: Clicks, lengths: Floats, is_chance: Floats, rate: float, epochs: int, kept: float
 ) -> None:
     for table in state:
-        table[:, 1] *= SUM_KEPT
+        table[:, 1] *= kept
     width = state.weights.shape[2]
     spare = 0, width - len(is_chance)
     clicks = clicks._replace(

@@ -8,7 +8,7 @@ from simulator.core.arrays import EMPTY, Floats, Ints, floats, ints
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.tables import PerItem, PerUser
-from simulator.kernels.adagrad import SUM_KEPT, step, step_on_rows
+from simulator.kernels.adagrad import step, step_on_rows
 from simulator.kernels.vectors import dot
 from simulator.recommender.models.losses import Loss, find_slopes
 from simulator.recommender.models.position import PositionSettings, PositionWeights
@@ -38,9 +38,9 @@ class Linear(NamedTuple):
         table = floats(CODES if codes else 0, 2)
         return cls(floats(2, len(mask)), mask, table, floats(0, 2), floats(0, 2), ids, position.blank())
 
-    def fade(self) -> None:
+    def fade(self, kept: float) -> None:
         for sums in (self.weights[1], self.codes[:, 1], self.items[:, 1], self.users[:, 1]):
-            sums *= SUM_KEPT
+            sums *= kept
 
     def fit(self, examples: Examples, loss: Loss, codes: Ints = NO_CODES) -> None:
         _fit(self, examples, codes, loss, floats(2, MAX_SLATE))

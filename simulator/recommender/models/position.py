@@ -11,7 +11,7 @@ from simulator.core.arrays import EMPTY, Doubles, Floats, Ints, floats, sigmoid
 from simulator.core.batches import MAX_SLATE, positions_from
 from simulator.core.jit import helper, kernel
 from simulator.core.settings import Settings, Share, refusal, setting
-from simulator.kernels.adagrad import SUM_KEPT, step
+from simulator.kernels.adagrad import step
 from simulator.recommender.training.log import Page
 
 Treatment = Literal["ignore", "feature", "multiplied", "added", "ipw"]
@@ -94,13 +94,13 @@ class PositionSettings(Settings):
             weights[_C, 0] -= 1
         return PositionWeights(weights, floats(MAX_SLATE) + 1, np.zeros((2, 2, MAX_SLATE)))
 
-    def before_training(self, state: PositionWeights, pages: Iterable[Page]) -> None:
-        state.weights[:, 1] *= SUM_KEPT
+    def before_training(self, state: PositionWeights, pages: Iterable[Page], kept: float) -> None:
+        state.weights[:, 1] *= kept
         if self.propensities:
             given = np.pad(self.propensities, (0, MAX_SLATE - len(self.propensities)), "edge")
             state.propensities[:] = given
         elif self.treatment == "ipw":
-            _estimate_propensities(state, pages)
+            _estimate_propensities(state, pages, kept)
             state.propensities[:] = state.propensities.clip(self.least_propensity, 1)
 
     def chances(self, state: PositionWeights, odds: Floats, positions: Ints) -> Floats:
@@ -110,8 +110,8 @@ class PositionSettings(Settings):
         return result
 
 
-def _estimate_propensities(state: PositionWeights, pages: Iterable[Page]) -> None:
-    state.counts[:] *= SUM_KEPT
+def _estimate_propensities(state: PositionWeights, pages: Iterable[Page], kept: float) -> None:
+    state.counts[:] *= kept
     for page in pages:
         events = np.stack([page.feedback.clicks, page.shown.items != EMPTY])
         positions = positions_from(page.requests.first_position, events.shape[2])

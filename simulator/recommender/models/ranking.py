@@ -79,7 +79,7 @@ class ModelRanker(Gradient, Ranker):
         return self.target, self.loss, self.position.treatment, self.position.curve, self.reads()
 
     def train(self, state: Any, log: Log, view: View) -> None:
-        self.position.before_training(self.positions(state), log.pages())
+        self.position.before_training(self.positions(state), log.pages(), view.sum_kept)
         loss = Loss.named(self.loss, self.position, self.learning_rate)
         self.fit(state, examples_of(log, self.target, view, self.feature_schema()) * self.epochs, loss, view)
 

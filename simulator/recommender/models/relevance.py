@@ -7,7 +7,7 @@ import numpy as np
 from simulator.core.arrays import Floats, floats
 from simulator.core.batches import LEVELS
 from simulator.core.jit import helper, kernel
-from simulator.kernels.adagrad import SUM_KEPT, step_on_row
+from simulator.kernels.adagrad import step_on_row
 from simulator.kernels.vectors import dot
 from simulator.recommender.features.groups import Schema, features_of_kinds
 from simulator.recommender.features.search import SearchFeatures
@@ -24,8 +24,8 @@ def blank_relevance() -> Floats:
     return floats(2, LEVELS * _WIDTH)
 
 
-def learn_ratings(weights: Floats, log: Log, rate: float) -> None:
-    weights[1] *= SUM_KEPT
+def learn_ratings(weights: Floats, log: Log, rate: float, kept: float) -> None:
+    weights[1] *= kept
     for page in log.pages():
         if "rating" in page.feedback and page.schema >= SEARCH:
             features = page.schema.select(page.shown.features, SEARCH)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Floats, Ints, Longs
-from simulator.core.batches import Served
+from simulator.core.arrays import EMPTY, Floats, Ints, Longs, ints
+from simulator.core.batches import Requests, Served
 from simulator.core.jit import kernel
 from simulator.kernels.topk import best_first
 from simulator.recommender.features.groups import BASIC, Schema
@@ -16,7 +16,8 @@ from simulator.recommender.serving.slates import compose, sources_of
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.stages.roles import serving
-from simulator.recommender.training.log import Examples, sample_ends
+from simulator.recommender.training.faults import Report
+from simulator.recommender.training.log import Examples, Page, sample_ends
 
 
 class Proposal(NamedTuple):
@@ -67,6 +68,26 @@ def propose(
         terms,
         _orders(system, ranking, batch),
     )
+
+
+def page_of(requests: Requests, request_ids: Longs, own: Proposal, draft: Draft, report: Report) -> Page:
+    """The draft that was shown, in a funnel's own features, less what was lost."""
+    clicks, first_positions = report.feedback.clicks, ints(len(draft.items), fill=requests.first_position)
+    shown = Examples(
+        requests.users, draft.items, own.features, clicks.astype(np.float32), draft.weights, first_positions
+    )
+    page = Page(
+        requests,
+        request_ids,
+        own.history,
+        own.schema,
+        shown,
+        own.terms,
+        report.feedback,
+        draft.random,
+        own.orders,
+    )
+    return page if report.lost is None else page.only(~report.lost & (draft.items != EMPTY))
 
 
 def _orders(system: SystemSettings, ranking: Ranking, batch: Batch) -> dict[str, Examples]:

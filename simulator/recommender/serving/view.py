@@ -1,8 +1,9 @@
 """What a component is given to look at."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from simulator.core.draws import Draws
 from simulator.core.jit import kernel
 from simulator.core.public import Audience, Catalogue
 from simulator.core.tables import Vacancies
+from simulator.kernels.adagrad import SUM_KEPT
 from simulator.kernels.bonus import NO_BONUS, ExplorationBonus, add_to_rows, bonus_starts
 from simulator.kernels.recent_items import (
     EXPOSURE_MEMORY,
@@ -28,6 +30,8 @@ from simulator.recommender.features.basic import item_features
 from simulator.recommender.features.groups import BASIC, FEATURE_GROUPS, Schema
 from simulator.recommender.features.statistics import FeatureSettings, Statistics
 
+Held = TypeVar("Held")
+
 
 @dataclass(frozen=True)
 class View:
@@ -42,7 +46,16 @@ class View:
     draws: Draws
     feature_states: dict[str, Any]
     """By feature group, for those that some stage reads."""
-    _prepared: dict[str, Any] = field(default_factory=dict)
+    refresh: int
+    """Counts the refreshes of the items' features. Views of the same one share `_held`."""
+    _held: dict[str, Any]
+    days_since_training: float = 1.0
+    """It is set for a training."""
+
+    @property
+    def sum_kept(self) -> float:
+        """What this training keeps of Adagrad's sums. It goes by time, so that any schedule forgets alike."""
+        return float(SUM_KEPT**self.days_since_training)
 
     @property
     def topics(self) -> int:
@@ -57,21 +70,32 @@ class View:
         """Resetting a new table with these gives it a row for every slot."""
         return Vacancies(ints(0), ints(0), len(self.audience.id), len(self.catalogue.id))
 
-    @cached_property
+    @property
     def item_features(self) -> Floats:
-        """They hold for the tick. A user's own features follow every page."""
-        return item_features(self.statistics, self.feature_settings, self.catalogue, self.day)
+        """They hold until the next refresh. A user's own features follow every page."""
+        known = self.statistics, self.feature_settings, self.catalogue, self.day
+        return self._hold("item features", lambda: item_features(*known))
 
-    @cached_property
+    @property
+    def item_doubt(self) -> Floats:
+        return self._hold("item doubt", lambda: self.statistics.item_doubt(self.feature_settings))
+
+    @property
     def padded_catalogue(self) -> Catalogue:
         """The same, with its content vectors as kernels take them."""
-        return self.catalogue._replace(content=padded_vectors(self.catalogue.content))
+        return self._hold(
+            "padded catalogue",
+            lambda: self.catalogue._replace(content=padded_vectors(self.catalogue.content)),
+        )
 
     def prepared(self, group: str) -> Any:
-        """What a feature group holds for the tick."""
-        if group not in self._prepared:
-            self._prepared[group] = FEATURE_GROUPS[group].prepare(self.feature_states[group], self)
-        return self._prepared[group]
+        """What a feature group holds until the next refresh."""
+        return self._hold(group, lambda: FEATURE_GROUPS[group].prepare(self.feature_states[group], self))
+
+    def _hold(self, name: str, make: Callable[[], Held]) -> Held:
+        if name not in self._held:
+            self._held[name] = make()
+        return cast(Held, self._held[name])
 
 
 @dataclass(frozen=True)
@@ -92,7 +116,7 @@ class Batch:
         """A key for each request."""
         requests = self.requests
         return self.view.draws.keys(
-            purpose, self.view.audience.id[requests.users], requests.tick, requests.page
+            purpose, self.view.audience.id[requests.users], requests.spell, requests.page
         )
 
     @cached_property

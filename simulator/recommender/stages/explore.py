@@ -21,4 +21,4 @@ class Thompson(Explorer):
     """Serves each item by a draw from what is believed of it, made anew for each request."""
 
     def draws(self, model: None, count: int, view: View) -> Floats:
-        return view.draws.normal("thompson", np.arange(count), view.tick).astype(np.float32)
+        return view.draws.normal("thompson", np.arange(count), view.refresh).astype(np.float32)

@@ -245,7 +245,7 @@ class Explorer(Stage):
         """Standard deviations by which to favour an item. A request takes one of them for each item."""
 
     def bonus(self, model: Any, view: View) -> ExplorationBonus:
-        doubt = view.statistics.item_doubt(view.feature_settings)
+        doubt = view.item_doubt
         return ExplorationBonus(self.strength * doubt, self.draws(model, len(doubt) + WINDOWS, view))
 
 

@@ -30,24 +30,28 @@ class _Held(NamedTuple):
 
 class Attribution:
     def __init__(self) -> None:
-        self._held: dict[tuple[int, int], list[_Held]] = {}
-        """By tick and page."""
+        self._held: dict[tuple[int, int, int], list[_Held]] = {}
+        """By tick, spell and page."""
 
     def hold(self, page: Page, window: int, view: View) -> None:
         user_ids, items = view.audience.id[page.shown.users], page.shown.items
         rows, item_ids = np.argsort(user_ids), np.where(items == EMPTY, EMPTY, view.catalogue.id[items])
         held = _Held(page, page.day + window, rows, user_ids[rows], item_ids)
-        self._held.setdefault((page.requests.tick, page.requests.page), []).append(held)
+        self._held.setdefault(page.requests.when, []).append(held)
 
     def expire(self, day: int) -> None:
         self._held = {key: held for key, held in self._held.items() if day <= held[0].last_day}
 
     def credit(self, late: LateSignal) -> Credit | None:
-        """None if this recommender did not log the page, or no longer holds it."""
-        for held in self._held.get((late.shown_tick, late.page), []):
+        """None if this recommender did not log the impressions, or no longer holds them."""
+        for held in self._held.get(late.shown, []):
             places = np.searchsorted(held.user_ids, late.user_ids)
             if places[0] < len(held.rows) and held.user_ids[places[0]] == late.user_ids[0]:
                 rows = held.rows[places]
-                positions = (held.item_ids[rows] == late.item_ids[:, None]).argmax(axis=1)
-                return Credit(late.signal, held.page, rows, positions, late.amounts)
+                found, positions = np.nonzero(held.item_ids[rows] == late.item_ids[:, None])
+                return (
+                    Credit(late.signal, held.page, rows[found], positions, late.amounts[found])
+                    if len(found)
+                    else None
+                )
         return None

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from simulator.core.errors import divergence
-from simulator.core.signals import LateSignal
 from simulator.core.tables import Vacancies, reset
 from simulator.recommender.serving.view import View
 from simulator.recommender.stages.roles import Stage
 from simulator.recommender.training.attribution import Attribution
-from simulator.recommender.training.log import Credit, Log, Page
+from simulator.recommender.training.log import Log
 
 
 @dataclass
@@ -69,16 +68,6 @@ class Course:
     """By path."""
     log: Log = field(default_factory=Log)
     attribution: Attribution = field(default_factory=Attribution)
-
-    def observe(self, page: Page, window_days: int, view: View) -> None:
-        self.log.append(page)
-        if window_days:
-            self.attribution.hold(page, window_days, view)
-
-    def on_late_signal(self, late: LateSignal) -> Credit | None:
-        if credit := self.attribution.credit(late):
-            self.log.append(credit)
-        return credit
 
 
 def _diverged(state: object) -> bool:

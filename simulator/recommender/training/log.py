@@ -60,6 +60,20 @@ class Page(NamedTuple):
     def day(self) -> int:
         return self.requests.day
 
+    def only(self, kept: Bools) -> "Page":
+        """With EMPTY for the other impressions. A stage's order of a request stays if any of them does."""
+        shown, rows = self.shown, kept.any(axis=1, keepdims=True)
+        return self._replace(
+            shown=shown._replace(
+                items=np.where(kept, shown.items, np.int32(EMPTY)), labels=shown.labels * kept
+            ),
+            feedback=Feedback({name: values * kept for name, values in self.feedback.items()}),
+            orders={
+                name: each._replace(items=np.where(rows, each.items, np.int32(EMPTY)))
+                for name, each in self.orders.items()
+            },
+        )
+
 
 class Credit(NamedTuple):
     """A late signal, tied to the impressions that led to it."""

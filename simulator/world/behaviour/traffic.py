@@ -22,9 +22,9 @@ class DailyTraffic(NamedTuple):
 def expected_traffic(world: CoreSettings, visits: VisitSettings | None = None) -> DailyTraffic:
     """`visits` stands in for the world's own."""
     visits = visits or world.visits
-    spread, ticks = world.users.activity_spread, world.ticks_per_day
+    spread, spells = world.users.activity_spread, world.visits.max_per_day
     keenness = 1 - visits.satisfaction_effect * _DISCONTENT
     wish = visits.per_day * keenness * np.exp(spread * _ACTIVITY - spread**2 / 2)
     pages = sum((visits.next_page * keenness) ** page for page in range(visits.max_pages))
-    came, visited = -np.expm1(-wish).mean(), -np.expm1(-wish / ticks).mean() * ticks
+    came, visited = -np.expm1(-wish).mean(), -np.expm1(-wish / spells).mean() * spells
     return DailyTraffic(world.users.count * float(came), world.users.count * float(visited) * pages)

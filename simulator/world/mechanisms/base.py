@@ -67,7 +67,7 @@ class Mechanism:
 
     bytes_a_user: ClassVar[int] = 0
     slowdown: ClassVar[float] = 1.0
-    """Its state, and the factor on a request's time, if they are large. They are for the estimate of a run."""
+    """Its state, and the factor on a request's time, if they are large. For the estimate of a run."""
 
     def __init__(self, world: Host) -> None:
         self.world = world
@@ -104,8 +104,12 @@ class Mechanism:
         """For the day, once the scene is whole."""
         return rates
 
+    def shape_day(self, pace: Doubles) -> Doubles:
+        """The wish to visit in each quarter of an hour of the day, against the usual."""
+        return pace
+
     def wish_to_visit(self, users: Ints, wish: Doubles) -> Doubles:
-        """The visits that each would make in a tick."""
+        """The visits that each would make in a spell of the day."""
         return wish
 
     def begin_visit(self, requests: Requests) -> Requests:

@@ -114,19 +114,19 @@ class Search(Mechanism):
 
     def begin_visit(self, requests: Requests) -> Requests:
         """Gives each searching visitor an intent near one of their peaks. Others get a row of zeros."""
-        users, tick, luck, dimensions = (
+        users, spell, luck, dimensions = (
             requests.users,
-            requests.tick,
+            requests.spell,
             self.world.luck,
             self.world.settings.dimensions,
         )
         truth, ids = self.world.population.users, self.world.population.audience.id[users]
-        searching = (luck.uniform("searches", ids, tick) < self.settings.share)[:, None]
-        passed = truth.peak_weights[users].cumsum(axis=1) < luck.uniform("peak sought", ids, tick)[:, None]
+        searching = (luck.uniform("searches", ids, spell) < self.settings.share)[:, None]
+        passed = truth.peak_weights[users].cumsum(axis=1) < luck.uniform("peak sought", ids, spell)[:, None]
         peaks = truth.peaks[users, np.minimum(passed.sum(axis=1), truth.peak_count[users] - 1), :dimensions]
-        intents = unit_length(peaks + _INTENT_NOISE * self.world.settings.noise(luck, "intent", ids, tick))
+        intents = unit_length(peaks + _INTENT_NOISE * self.world.settings.noise(luck, "intent", ids, spell))
         self.users.intent[users, :dimensions] = intents * searching
-        noise = self.settings.query_noise * self.world.settings.noise(luck, "query", ids, tick)
+        noise = self.settings.query_noise * self.world.settings.noise(luck, "query", ids, spell)
         return requests._replace(queries=unit_length(intents + noise) * searching)
 
     def respond(self, response: Response) -> None:

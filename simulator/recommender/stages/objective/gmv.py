@@ -57,11 +57,11 @@ class Gmv(Gradient, Objective):
         return GmvModels(Linear.blank(self.feature_schema().mask(self.reads()), _NO_POSITION), blend)
 
     def train(self, state: GmvModels, log: Log, view: View) -> None:
-        state.conversion.fade()
+        state.conversion.fade(view.sum_kept)
         for examples in examples_of(log, "conversion", view, self.feature_schema()) * self.epochs:
             state.conversion.fit(examples, Loss.named("pointwise", _NO_POSITION, self.learning_rate))
         if self.learned and self.enabled:
-            state.blend.fade()
+            state.blend.fade(view.sum_kept)
             for examples in examples_of(log, "gmv", view, _logged_terms):
                 items = np.where(np.isnan(examples.features[..., 0]), np.int32(EMPTY), examples.items)
                 scored = examples._replace(items=items, features=np.nan_to_num(examples.features))

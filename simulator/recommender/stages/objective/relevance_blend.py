@@ -26,7 +26,7 @@ class RelevanceBlend(Gradient, Objective):
 
     def train(self, state: Floats, log: Log, view: View) -> None:
         for _ in range(self.epochs):
-            learn_ratings(state, log, self.learning_rate)
+            learn_ratings(state, log, self.learning_rate, view.sum_kept)
 
     def value(
         self, model: Floats, predictions: Predictions, items: Ints, features: Floats, batch: Batch

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from simulator.core.arrays import EMPTY, Floats, Ints, floats
+from simulator.core.arrays import EMPTY, Floats, Ints, floats, single
 from simulator.core.errors import Fault, unknown_name
 from simulator.core.jit import kernel
 from simulator.core.registry import component
@@ -74,4 +74,4 @@ class ValueFormula(Objective):
 
 @kernel
 def _add_logs(sums: Floats, terms: Floats, weight: float) -> None:
-    add_logs(sums, sums, terms, weight, _LEAST)
+    add_logs(sums, sums, terms, weight, single(_LEAST))

@@ -64,7 +64,7 @@ class Bestseller(Gradient, Ranker):
             floats(count) + 1,
             ints(count),
         )
-        state.fade()
+        state.fade(view.sum_kept)
         for _ in range(self.epochs):
             state.fit(examples, Loss.named("pointwise", _NO_POSITION, self.learning_rate))
 

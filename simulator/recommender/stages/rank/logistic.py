@@ -29,7 +29,7 @@ class LogisticRegression(ChoosesFeatures, ModelRanker):
         return Linear.blank(self.feature_schema().mask(self.reads()), self.position, self.ids, self.crosses)
 
     def fit(self, state: Linear, examples: list[Examples], loss: Loss, view: View) -> None:
-        state.fade()
+        state.fade(view.sum_kept)
         for batch in examples:
             state.fit(batch, loss, self._codes(batch.users, batch.items, batch.features, view))
 

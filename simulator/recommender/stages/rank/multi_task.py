@@ -57,7 +57,13 @@ class MultiTask(Gradient, Ranker):
     def train(self, state: Models, log: Log, view: View) -> None:
         self._click.train(state.click, log, view)
         fit_heads(
-            state.heads, clicks_in(log, view), _lengths(view), _is_chance(), self.learning_rate, self.epochs
+            state.heads,
+            clicks_in(log, view),
+            _lengths(view),
+            _is_chance(),
+            self.learning_rate,
+            self.epochs,
+            view.sum_kept,
         )
 
     def prepare(self, state: Models, view: View) -> _Serving:

@@ -6,7 +6,7 @@ from simulator.core.arrays import EMPTY, Floats, Ints, floats
 from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.registry import component
-from simulator.kernels.adagrad import SUM_KEPT, step_lanes
+from simulator.kernels.adagrad import step_lanes
 from simulator.kernels.lanes import LANES, Lanes, if_at_least, load, maximum, splat, store, total
 from simulator.recommender.models.linear import Linear, linear_odds, step_linear
 from simulator.recommender.models.losses import Loss, find_slopes
@@ -39,8 +39,8 @@ class Neural(ChoosesFeatures, ModelRanker):
         return state.wide.positions
 
     def fit(self, state: Network, examples: list[Examples], loss: Loss, view: View) -> None:
-        state.wide.fade()
-        state.deep[1] *= SUM_KEPT
+        state.wide.fade(view.sum_kept)
+        state.deep[1] *= view.sum_kept
         for batch in examples:
             _fit(state, batch, loss, floats(2, MAX_SLATE), floats(MAX_SLATE, LANES))
 

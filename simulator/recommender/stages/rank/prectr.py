@@ -10,7 +10,7 @@ from simulator.core.batches import LEVELS, MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.registry import component
 from simulator.core.settings import Share, setting
-from simulator.kernels.adagrad import SUM_KEPT, step
+from simulator.kernels.adagrad import step
 from simulator.recommender.features.groups import features_of_kinds
 from simulator.recommender.models.linear import Linear, linear_odds, step_linear
 from simulator.recommender.models.losses import Loss, add_listwise, find_slopes
@@ -114,12 +114,12 @@ class Prectr(ChoosesFeatures, ModelRanker):
     def train(self, state: Fusion, log: Log, view: View) -> None:
         state.trainings[0] += 1
         if state.trainings[0] <= self.pretraining:
-            learn_ratings(state.relevance, log, self.learning_rate)
+            learn_ratings(state.relevance, log, self.learning_rate, view.sum_kept)
         super().train(state, log, view)
 
     def fit(self, state: Fusion, examples: list[Examples], loss: Loss, view: View) -> None:
-        state.base.fade()
-        state.heads[:, 1] *= SUM_KEPT
+        state.base.fade(view.sum_kept)
+        state.heads[:, 1] *= view.sum_kept
         for batch in examples:
             _fit(state, self._parts(state), batch, loss, _working(MAX_SLATE))
 

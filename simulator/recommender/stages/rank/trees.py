@@ -80,7 +80,7 @@ class BoostedTrees(ChoosesFeatures, Learning, Ranker):
         if grove.window and (grove.trainings < self.regrow_every or grove.trainings % self.regrow_every == 0):
             fresh = self._regrow(state, shuffled(grove.window, view))
         if self.regression and grove.forest:
-            state.regression.fade()
+            state.regression.fade(view.sum_kept)
             for part in fresh:
                 leaves = self._leaves(grove.forest, part.features, part.positions)
                 state.regression.fit(part, _REGRESSION, leaves)

@@ -27,8 +27,8 @@ _REFRESH_DAYS = 3
 class Neighbours(NamedTuple):
     items: ItemsPerItem
     similarity: PerItem[Floats]
-    fresh_for: PerItem[Ints]
-    """Trainings until the list is due to be rebuilt."""
+    fresh_for: PerItem[Floats]
+    """Days until the list is due to be rebuilt."""
 
 
 class _Working(NamedTuple):
@@ -57,7 +57,7 @@ class ItemToItem(Learning, Channel):
         return {"enjoyment"} if self.starts_from == "likes" else set()
 
     def blank(self, view: View) -> Neighbours:
-        return Neighbours(ints(0, self.neighbours), floats(0, self.neighbours), ints(0))
+        return Neighbours(ints(0, self.neighbours), floats(0, self.neighbours), floats(0))
 
     def shape(self) -> object:
         return self.by, self.neighbours
@@ -68,7 +68,7 @@ class ItemToItem(Learning, Channel):
             clicked[
                 shown.items[(shown.labels > 0) & (shown.items != EMPTY) & (shown.weights[:, None] > 0)]
             ] = True
-        state.fresh_for[:] -= 1
+        state.fresh_for[:] -= view.days_since_training
         due = np.flatnonzero(clicked & (state.fresh_for <= 0)).astype(np.int32)
         content, ids = view.padded_catalogue.content, view.catalogue.id
         ties = Ties(view.draws.keys("neighbour ties", ids[due], view.day), ids)

@@ -82,7 +82,9 @@ class Reactions:
         clicked = np.nonzero(response.clicks)
         users, items, liking = requests.users[clicked[0]], response.slates[clicked], enjoyment[clicked] - 0.5
         # One draw for each click and purpose. The last three are for patience and for the survey.
-        keys = self._world.luck.keys("reactions", population.audience.id[users], requests.tick, requests.page)
+        keys = self._world.luck.keys(
+            "reactions", population.audience.id[users], requests.spell, requests.page
+        )
         purposes = np.add.outer(16 * population.items.origin[items], np.arange(len(_SLOPES) + 3))
         *draws, patience, asked, answer = uniform_pairs(keys, purposes).T
 

@@ -1,0 +1,69 @@
+"""What an arm's incidents cost, against the same arm without them, and how soon it recovered."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from simulator.analysis.paired import Interval, Values, as_size, ratio_interval
+from simulator.results.run import Incident, Run
+
+RECOVERED_WITHIN, RECOVERED_FOR_DAYS = 0.01, 3
+METHOD = (
+    "Each replicate is set against the same replicate with no incident. A loss adds up the daily gaps "
+    "from the first incident's start, in days' worth of the metric: 1 is all that a normal day brings. An"
+    " arm has recovered on the first day after the last incident from which it lies within "
+    f"{RECOVERED_WITHIN:.0%} of normal, on the mean of {RECOVERED_FOR_DAYS} days and all replicates."
+)
+
+
+@dataclass(frozen=True)
+class Damage:
+    """To one universe, in one metric. Losses are in days' worth."""
+
+    incidents: list[Incident]
+    total: Interval
+    during: Interval
+    after: Interval
+    days_to_recover: int | None
+    """None if it has not by the end of the run."""
+    days_left: int
+    """Of the run, after the last incident."""
+
+
+def incidents_by_universe(run: Run) -> dict[str, list[Incident]]:
+    found: dict[str, list[Incident]] = {}
+    for incident in run.incidents:
+        found.setdefault(incident.arm, []).append(incident)
+    return found
+
+
+def daily_pair(run: Run, incident: Incident, metric: str) -> tuple[Values, Values]:
+    """By replicate and day, with incidents and without."""
+    harmed, normal = (
+        np.nan_to_num(run.daily(name, metric).value) for name in (incident.arm, incident.unharmed)
+    )
+    return harmed, normal
+
+
+def damage(run: Run, incidents: list[Incident], metric: str) -> Damage:
+    harmed, normal = daily_pair(run, incidents[0], metric)
+    first = math.floor(min(each.start for each in incidents))
+    end = min(math.ceil(max(each.end for each in incidents)), run.study.days)
+    a_day, lost = as_size(normal[:, first:].mean(axis=1)), normal - harmed
+
+    def loss(days: slice) -> Interval:
+        return ratio_interval(lost[:, days].sum(axis=1), a_day)
+
+    windows = (
+        slice(day, day + RECOVERED_FOR_DAYS) for day in range(end, run.study.days + 1 - RECOVERED_FOR_DAYS)
+    )
+    recovered = (days for days in windows if lost[:, days].sum() <= RECOVERED_WITHIN * normal[:, days].sum())
+    return Damage(
+        incidents,
+        loss(slice(first, None)),
+        loss(slice(first, end)),
+        loss(slice(end, None)),
+        next((days.start - end for days in recovered), None),
+        run.study.days - end,
+    )

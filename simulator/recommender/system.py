@@ -1,6 +1,6 @@
 """A running recommender: its settings, what it knows, and what it has learned."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -58,7 +58,7 @@ class Recommender:
         """Each with the key of the course whose log it is for, if it is for one."""
         self._view: View | None = None
         self._for_the_tick: dict[tuple[str, str], Any] = {}
-        self._held: dict[tuple[int, FeatureSettings], dict[str, Any]] = {}
+        self._held: dict[tuple[int, FeatureSettings], dict[Hashable, Any]] = {}
         """What holds until the next refresh of the items' features."""
         self._window_days = self._requests = 0
         self.deploy(settings, 0, upcoming)

@@ -15,6 +15,10 @@ from simulator.runs.simulate import run_study
 from simulator.scenario.load import load_scenario
 
 SMALL = {"system.slate_size": 4}
+DECIDED = {"tests": {"t": {"change": {"system.rank.use": "neural"}, "days": 2, "ship_if": []}}}
+OUTAGE = {
+    "x": {"start": 1, "days": 3, "change": {"system.rank.use": "logistic", "system.logs.late.hours": 30}}
+}
 ARMS = {
     "same": {},
     "at_once": SMALL,
@@ -24,6 +28,10 @@ ARMS = {
     "channel_on_5": {"timeline": {5: {"system.recall.channels.new.use": "two_tower"}}},
     "floor_on_5": {"timeline": {5: {"system.placement.floor.use": "exposure_floor"}}},
     "test_on_3": {"rollout": {"change": {"system.rank.loss": "pairwise"}, "share": {3: 0.5}}},
+    "decided": {"timeline": {1: DECIDED}},
+    "forked_in_its_test": {"timeline": {1: DECIDED, 2: {"world.commerce.enabled": True}}},
+    "struck": {"incidents": OUTAGE},
+    "forked_in_its_incident": {"incidents": OUTAGE, "timeline": {2: SMALL}},
 }
 STUDY = {
     "title": "t",
@@ -44,6 +52,7 @@ def test_an_arm_gives_the_numbers_that_it_gives_alone(jobs):
         pairs = [
             (getattr(together, table), getattr(alone, table)) for table in ("metrics", "items", "item_days")
         ]
+        pairs += [(together.decisions, alone.decisions)] * (DECIDED in arm.get("timeline", {}).values())
         for both in [*pairs, (together.logs(arm=name), alone.logs())]:
             left, right = (
                 table[table.arm == name].astype(dict.fromkeys(table.select_dtypes("category"), str))

@@ -1,6 +1,6 @@
 """What a component is given to look at."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -48,7 +48,7 @@ class View:
     """By feature group, for those that some stage reads."""
     refresh: int
     """Counts the refreshes of the items' features. Views of the same one share `_held`."""
-    _held: dict[str, Any]
+    _held: dict[Hashable, Any]
     days_since_training: float = 1.0
     """It is set for a training."""
 
@@ -74,25 +74,26 @@ class View:
     def item_features(self) -> Floats:
         """They hold until the next refresh. A user's own features follow every page."""
         known = self.statistics, self.feature_settings, self.catalogue, self.day
-        return self._hold("item features", lambda: item_features(*known))
+        return self.hold("item features", lambda: item_features(*known))
 
     @property
     def item_doubt(self) -> Floats:
-        return self._hold("item doubt", lambda: self.statistics.item_doubt(self.feature_settings))
+        return self.hold("item doubt", lambda: self.statistics.item_doubt(self.feature_settings))
 
     @property
     def padded_catalogue(self) -> Catalogue:
         """The same, with its content vectors as kernels take them."""
-        return self._hold(
+        return self.hold(
             "padded catalogue",
             lambda: self.catalogue._replace(content=padded_vectors(self.catalogue.content)),
         )
 
     def prepared(self, group: str) -> Any:
         """What a feature group holds until the next refresh."""
-        return self._hold(group, lambda: FEATURE_GROUPS[group].prepare(self.feature_states[group], self))
+        return self.hold(group, lambda: FEATURE_GROUPS[group].prepare(self.feature_states[group], self))
 
-    def _hold(self, name: str, make: Callable[[], Held]) -> Held:
+    def hold(self, name: Hashable, make: Callable[[], Held]) -> Held:
+        """What is made first under that name stays until the next refresh."""
         if name not in self._held:
             self._held[name] = make()
         return cast(Held, self._held[name])

@@ -18,7 +18,9 @@ class Hot(Channel):
         scores = batch.with_bonus(
             model[None], batch.view.item_features[model, BASIC.column("item_lift")][None]
         )
-        return top_of(model, scores[0], self.quota, batch)
+        # Ties fall one way until the next refresh. Otherwise a finer tick would explore more.
+        key = batch.view.hold((self, batch.requests.page), lambda: batch.ties.request_keys[:1].copy())
+        return top_of(model, scores[0], self.quota, key, batch)
 
 
 @component("premium")

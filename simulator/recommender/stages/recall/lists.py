@@ -10,9 +10,9 @@ from simulator.kernels.topk import best_first, keep_best
 from simulator.recommender.serving.view import Batch
 
 
-def top_of(pool: Ints, scores: Floats, quota: int, batch: Batch) -> Candidates:
-    """The pool's best for each request. Ties fall the same way for the whole batch."""
-    ties = Ties(batch.ties.request_keys[:1], batch.ties.item_ids)
+def top_of(pool: Ints, scores: Floats, quota: int, key: Longs, batch: Batch) -> Candidates:
+    """The pool's best for each request. One key breaks the ties for all."""
+    ties = Ties(key, batch.ties.item_ids)
     enough = keep_best(Candidates(pool[None], scores[None]), quota + batch.hidden.shape[1], ties)
     found = Candidates.blank(len(batch.hidden), quota)
     _take_in_order(best_first(enough, ties)[0], batch.hidden, ints(len(ties.item_ids), fill=-1), found)

@@ -5,7 +5,7 @@ notes:
     trained for a week. In one, the log loses 30% of the clicks for a week.
   - >-
     The forgiving arms are the control. There nobody leaves, comes less or changes their tastes, so whatever
-    outlives the fix lies in the recommender.
+    outlives the fix lies in the recommender. The filtered arms hide what a user has seen, and not only what they clicked.
 warmup: {days: 30}
 days: 30
 replicates: 8
@@ -32,3 +32,33 @@ arms:
   forgiving_hot_list: {like: hot_list, <<: *forgiving}
   forgiving_stale_models: {like: stale_models, <<: *forgiving}
   forgiving_lost_clicks: {like: lost_clicks, <<: *forgiving}
+  filtered: {system.hide_seen_days: 14}
+  filtered_lost_clicks: {like: lost_clicks, system.hide_seen_days: 14}
+
+claims:
+  - {say: Three days of the hot list cost users for good, metric: active_users, days: [20, 30], arm: hot_list, expect: lower}
+  - say: Its lasting loss of clicks lies in the users
+    metric: clicks_per_user
+    days: [6, 30]
+    arm: hot_list
+    minus: {arm: forgiving_hot_list, versus: forgiving}
+    expect: lower
+  - {say: Stale models cost clicks while it lasts, metric: clicks_per_user, days: [3, 10], arm: stale_models, expect: lower}
+  - say: They leave next to nothing behind
+    metric: clicks_per_user
+    days: [10, 30]
+    arm: stale_models
+    expect: same
+    within: 2%
+  - say: Lost clicks go on costing after the fix, even with forgiving users
+    metric: clicks_per_user
+    days: [10, 20]
+    arm: forgiving_lost_clicks
+    versus: forgiving
+    expect: lower
+  - say: A seen-filter removes much of that loss
+    metric: clicks_per_user
+    days: [3, 30]
+    arm: lost_clicks
+    minus: {arm: filtered_lost_clicks, versus: filtered}
+    expect: lower

@@ -10,10 +10,10 @@ from simulator.results.run import Incident, Run
 
 RECOVERED_WITHIN, RECOVERED_FOR_DAYS = 0.01, 3
 METHOD = (
-    "Each replicate is set against the same replicate with no incident. A loss adds up the daily gaps "
-    "from the first incident's start, in days' worth of the metric: 1 is all that a normal day brings. An"
-    " arm has recovered on the first day after the last incident from which it lies within "
-    f"{RECOVERED_WITHIN:.0%} of normal, on the mean of {RECOVERED_FOR_DAYS} days and all replicates."
+    "Each replicate is set against the same replicate with no incident. A loss adds up the daily gaps from "
+    "the first incident's start, in days' worth of the metric: 1 is all that a normal day brings. An arm has "
+    f"recovered once its loss is under {RECOVERED_WITHIN:.0%}, over the next {RECOVERED_FOR_DAYS} days and "
+    "over the rest of the run, in the mean of all replicates."
 )
 
 
@@ -55,15 +55,16 @@ def damage(run: Run, incidents: list[Incident], metric: str) -> Damage:
     def loss(days: slice) -> Interval:
         return ratio_interval(lost[:, days].sum(axis=1), a_day)
 
-    windows = (
-        slice(day, day + RECOVERED_FOR_DAYS) for day in range(end, run.study.days + 1 - RECOVERED_FOR_DAYS)
-    )
-    recovered = (days for days in windows if lost[:, days].sum() <= RECOVERED_WITHIN * normal[:, days].sum())
+    def has_recovered(day: int) -> bool:
+        windows = np.s_[:, day : day + RECOVERED_FOR_DAYS], np.s_[:, day:]
+        return all(lost[days].sum() <= RECOVERED_WITHIN * normal[days].sum() for days in windows)
+
+    recovered = filter(has_recovered, range(end, run.study.days + 1 - RECOVERED_FOR_DAYS))
     return Damage(
         incidents,
         loss(slice(first, None)),
         loss(slice(first, end)),
         loss(slice(end, None)),
-        next((days.start - end for days in recovered), None),
+        next((day - end for day in recovered), None),
         run.study.days - end,
     )

@@ -10,6 +10,7 @@ notes:
   - >-
     Any gap rests on how strongly users care about format, which is an assumption (world.users.taste_spread).
     The mild_taste arms cut it from 1 to 0.3. The no_churn arms let nobody leave.
+  - Here every channel ships. The study launch_process ships each only if it wins its A/B test.
 days: 60
 replicates: 6
 seed: 1

@@ -64,6 +64,11 @@ ALONGSIDE = {
     "creator_learning": CREATORS
     | ENJOYMENT
     | {"world.creator_learning": {"enabled": True, "daily_chance": 0.9}},
+    "rhythm": {"world.rhythm.enabled": True},
+    "guardrails": {"world.users.count": 200},
+    "trends": {"world.trends": {"enabled": True, "every_days": 4.0}},
+    "lost": {"system.logs.lost.share": 0.5},
+    "late": {"system.logs.late.hours": 30.0},
     "duplicates": REUPLOADS | {"system.duplicates.enabled": True},
     **{name: {"system.rank.use": "prectr"} for name in ("query_noise", "rated_share", "rating_accuracy")},
 }
@@ -90,6 +95,8 @@ OTHER_VALUES |= {
 OTHER_VALUES |= {"weights": {"item_lift": 0}, "features": ["item"], "positions": [2], "daily_exposures": 1}
 OTHER_VALUES |= {"attention": [1, 0.1], "after_days": 2, "flop": 0, "quota": 5, "reuploaded": True}
 OTHER_VALUES |= {"taste": "long", "activity": "heavy", "change": {"system.slate_size": 3}}
+OTHER_VALUES |= {"every_hours": 12, "data_delay_hours": 12, "signal": "click", "bad_models": ["rank"]}
+OTHER_VALUES |= {"refresh_hours": 24, "guardrails": [{"expect": "higher", "error_rate": 0.5}]}
 FOR_COMPONENT = {
     "following": {
         "world.enjoyment.enabled": True,

@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from simulator.core.settings import Settings, refusal
+from simulator.core.signals import SIGNALS
 from simulator.metrics.own import Metric
 from simulator.metrics.segments import Segment
 from simulator.plugins.loading import Plugin
@@ -60,7 +61,23 @@ class Setup(Settings):
         return [*dict.fromkeys(name for system in self.systems() for name in system.sources())]
 
     @model_validator(mode="after")
+    def _check_schedule(self) -> Self:
+        hours, ticks = self.system.training.every_hours, self.world.ticks_per_day
+        if hours and hours * ticks < 24 - 1e-9:
+            raise refusal(
+                "system",
+                f"trains every {hours:g} hours, but a tick lasts {24 / ticks:.3g}; raise `world.ticks_per_day`",
+            )
+        return self
+
+    @model_validator(mode="after")
     def _check_needs(self) -> Self:
+        for fault in (self.system.logs.lost, self.system.logs.late):
+            mechanism = fault.signal and SIGNALS[fault.signal].mechanism
+            if mechanism and not self.world.is_on(mechanism):
+                raise refusal(
+                    "system", f"the signal '{fault.signal}' needs `world.{mechanism}.enabled: true`"
+                )
         for path, stage in self.system.stages().items():
             if isinstance(stage, Source):
                 for topic in stage.where.named_topics():

@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Callable
 
-from tools.validation import click_models, coverage, lock_in, musiclab, regret, retraining
+from tools.validation import click_models, coverage, lock_in, musiclab, regret, retraining, ticks
 from tools.validation.section import PICTURES, ROOT, Section, save_picture, table
 
 CHECKS: list[Callable[[], Section]] = [
     *(click_models.check, lock_in.check, regret.check),
-    *(musiclab.check, retraining.check, coverage.check),
+    *(musiclab.check, retraining.check, coverage.check, ticks.check),
 ]
 
 
@@ -25,7 +25,7 @@ def page(sections: list[Section]) -> str:
         "# Validation",
         "Known results, set beside what the ordinary engine gives on the files in\n"
         "[`scenarios/validation`](../scenarios/validation). `make validation` computes every figure\n"
-        "and verdict, and rewrites this page. It takes about eight core-minutes.\n"
+        "and verdict, and rewrites this page. It takes about twelve core-minutes.\n"
         "[Sensitivity](sensitivity.md) tests the shipped claims in other worlds.",
         table(["Check", "Rows that agree", "The others"], overview),
     ]

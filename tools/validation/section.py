@@ -49,8 +49,8 @@ def scenario(name: str, *overrides: str) -> Scenario:
     return load_scenario(ROOT / "scenarios" / "validation" / f"{name}.yaml", overrides)
 
 
-def simulate(loaded: Scenario) -> Run:
-    return run_study(loaded, workers=None if len(loaded.jobs) > FEW_JOBS else 1)
+def simulate(loaded: Scenario, every_core: bool = False) -> Run:
+    return run_study(loaded, workers=None if every_core or len(loaded.jobs) > FEW_JOBS else 1)
 
 
 def attractions(loaded: Scenario, run: Run, arm: str) -> Values:

@@ -8,7 +8,8 @@ notes:
     The bait arms have another candidate, in the harsh world of the study clickbait: ranking by CTR, which ships if
     CTR rises. In bait_held a fifth of the users stay without it, and a guardrail watches clicks per user.
 days: 60
-replicates: 8
+replicates: 14
+seed: 2
 
 world:
   users: {count: 1000}

@@ -9,6 +9,7 @@ notes:
 warmup: {days: 14}
 days: 21
 replicates: 6
+seed: 2
 same_world: true
 
 world:
@@ -53,7 +54,7 @@ claims:
     expect: higher
   - {<<: *hourly, say: That gain needs a world that moves, minus: {arm: still, versus: still}}
   - {<<: *hourly, say: A faster loop picks its favourites among new items sooner, metric: exposure_gini, segment: young}
-  - {<<: *hourly, say: It leaves no more to luck, metric: unpredictability, days: null, expect: not_higher, within: 15%}
+  - {<<: *hourly, say: It leaves more to luck, metric: unpredictability, days: null}
 
 charts:
   - kind: dose

@@ -133,7 +133,12 @@ def changes_of(model, path, base, use=""):
             late = {f"{path}.enabled": False, f"arms.a.timeline.2.{path}.enabled": True}
             late["system.recall.channels.other"] = {"use": "hot", "quota": 100}
             yield pytest.param(base | late, key, False, id=f"{use} {key}")
-        elif name not in ("use", *STAGES[: None if path == "system" or use else 1], *FIXED.get(use, ())):
+        elif name not in (
+            "use",
+            "from",
+            *STAGES[: None if path == "system" or use else 1],
+            *FIXED.get(use, ()),
+        ):
             value = other_value(name, field, base.get(key, field.default))
             value = {"click": 1, "watch": -0.1} if (use, name) == ("value_formula", "weights") else value
             yield pytest.param(beside, key, value, id=f"{use} {key}".strip())

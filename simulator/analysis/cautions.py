@@ -13,7 +13,8 @@ from simulator.scenario.study import Study
 
 def cautions(run: Run) -> list[str]:
     notices = told_ahead(run.notices, len(run.grid.universes))
-    return [*notices, *thin_shares(run), *unread(run), *shortfalls(run), *thin_channels(run)]
+    misfit = [run.study.fit.sentence()] if run.study.fit and run.study.fit.misses else []
+    return [*misfit, *notices, *thin_shares(run), *unread(run), *shortfalls(run), *thin_channels(run)]
 
 
 def reduction(study: Study) -> str:

@@ -86,7 +86,7 @@ def replicates_by_appeal(world: WorldSettings, seed: int = SEED) -> list[int]:
     small = world.model_copy(update={"users": users, "items": items})
 
     def par(replicate: int) -> float:
-        drawn = World(small, Draws(seed, replicate), Draws(seed, replicate))
+        drawn = World(small, Draws(seed, replicate), Draws(seed, replicate), {})
         drawn.begin_day(0)
         return drawn.par
 

@@ -8,11 +8,10 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedCo
 from simulator.analysis.numbers import counted
 from simulator.cli.planning import duration
 from simulator.cli.terminal import console, say
-from simulator.results.folder import write_csv
+from simulator.results.folder import write_csv, write_scenario
 from simulator.results.reserve import reserve_folder
 from simulator.runs.plan import plan_study
 from simulator.scenario.load import Scenario
-from simulator.scenario.stored import write_study
 from simulator.sensitivity.design import Design
 from simulator.sensitivity.findings import find_all, power_note
 from simulator.sensitivity.folder import write_design, write_findings
@@ -23,7 +22,7 @@ from simulator.sensitivity.ranges import NOT_ASKED, OFF
 def retest(scenario: Scenario, design: Design, workers: int | None, out: Path | None) -> None:
     _announce(design, workers)
     with reserve_folder(f"{scenario.name}_sensitivity", out) as folder:
-        write_study(scenario.study, folder / "scenario.yaml")
+        write_scenario(scenario.study, scenario.files.contents, folder)
         write_design(design, folder)
         say(f"Tables: {folder}")
         findings = find_all(design.worlds, _simulate(design, workers, folder))

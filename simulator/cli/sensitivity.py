@@ -36,7 +36,8 @@ def sensitivity(
     jobs: Jobs = None,
     quick: Annotated[bool, typer.Option("--quick", help="A trial: each world is a quick run.")] = False,
     world: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="World settings to merge. They are not varied.")
+        Path | None,
+        typer.Option(metavar="FILE", help="World settings to merge. Only fitted ones are varied."),
     ] = None,
     plugin: Plugins = None,
 ) -> None:

@@ -73,6 +73,8 @@ class Turnover(NamedTuple):
     """They take `vacancies.users`."""
     arrival_slots: Ints
     arrivals: Catalogue
+    records: Floats
+    """The clicks and exposures that each arrival has had before. It has no rows if none has any."""
 
     def applied(self, audience: Audience, catalogue: Catalogue) -> tuple[Audience, Catalogue]:
         filled, vacated = self.vacancies._replace(items=self.arrival_slots), self.vacancies.items

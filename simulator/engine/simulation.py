@@ -48,7 +48,7 @@ class Simulation:
         """The next to run."""
         self.take_on(job, shared)
         self.ticks_per_day, self.visits_at_once = setup.world.ticks_per_day, VISITS_AT_ONCE
-        self.world = World(setup.world, Draws(job.seed, 0) if job.same_world else luck, luck)
+        self.world = World(setup.world, Draws(job.seed, 0) if job.same_world else luck, luck, job.tables)
         self.systems = Systems(setup, self.day * self.ticks_per_day, luck, self._upcoming(self.day))
         self.launches = Launches()
         self._what_ifs: dict[tuple[str, Stage], Simulation] = {}

@@ -82,19 +82,19 @@ def _finish(builder: Any, sums: Any) -> Any:
 _as_bytes, _with_products, _as_floats = operation(_to_bytes), operation(_add_products), operation(_finish)
 
 
-def quantize(vectors: Floats) -> tuple[Floats, Floats]:
-    """The code of each row's direction, and its length."""
+def quantize(vectors: Floats, as_is: bool = False) -> tuple[Floats, Floats]:
+    """The code of each row's direction, and its length. `as_is` codes the row itself, if none is longer than 1."""
     rows, width = len(vectors), vectors.shape[1] // 4
     words, lengths = np.empty(rows * width + LANES, np.float32), np.empty(rows, np.float32)
-    _quantize(vectors, words, lengths)
+    _quantize(vectors, as_is, words, lengths)
     return words[:-LANES].reshape(rows, width), lengths
 
 
 @kernel
-def _quantize(vectors: Floats, words: Floats, lengths: Floats) -> None:
+def _quantize(vectors: Floats, as_is: bool, words: Floats, lengths: Floats) -> None:
     for row in range(len(vectors)):
         vector = vectors[row]
-        lengths[row] = math.sqrt(dot(vector, vector) + single(1e-30))
+        lengths[row] = 1.0 if as_is else math.sqrt(dot(vector, vector) + single(1e-30))
         for start in range(0, len(vector), LANES):
             steps = floor(load(vector, start) * (_UNIT / lengths[row]) + (_ZERO + 0.5))
             store(words, (row * len(vector) + start) // 4, _as_bytes(steps))

@@ -13,6 +13,7 @@ from simulator.reporting.charts import ab_tests, charts_of
 from simulator.reporting.charts.incidents import damages
 from simulator.reporting.contents import audiences
 from simulator.reporting.launches import launch_views
+from simulator.reporting.origins import origins
 from simulator.reporting.rendering import render
 from simulator.results.atomic import whole_file
 from simulator.results.folder import clear_figures
@@ -50,6 +51,7 @@ def write_page(run: Run, charts: list[Chart], folder: Path) -> Path:
             for key, value in run.manifest.items()
             if key not in ("sizes", "ratios", "notices", "incidents")
         },
+        origins=origins(run.study),
         judgements=judge_all(run),
         cautions=cautions(run),
         arms=arm_changes(run.study),

@@ -19,6 +19,7 @@ from simulator.results.run import Launch, Run
 from simulator.scenario.grid import Cell
 from simulator.scenario.stored import read_study, write_study
 from simulator.scenario.study import Study
+from simulator.scenario.table_files import FOLDER
 
 FORMAT_VERSION = 1
 METRIC_COLUMNS = ["arm", "replicate", "day", "segment", "metric", "value", "numerator", "denominator"]
@@ -36,11 +37,15 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_run(run: Run, folder: Path) -> None:
-    write_scenario(run.study, folder)
+    write_scenario(run.study, run.world_tables, folder)
     write_tables(run, folder)
 
 
-def write_scenario(study: Study, folder: Path) -> None:
+def write_scenario(study: Study, world_tables: dict[str, bytes], folder: Path) -> None:
+    for name, content in world_tables.items():
+        own_folder(folder / FOLDER)
+        with whole_file(folder / name) as file:
+            file.write(content)
     write_study(study, folder / "scenario.yaml")
 
 
@@ -117,7 +122,15 @@ def read_run(path: str | Path) -> Run:
             )
     if study.sweep and {cell.universe for cell in cells} != set(metrics["universe"].unique()):
         raise InputError(f"{folder} is damaged: metrics.parquet and manifest.json differ in their universes")
-    run = Run(study, launches, metrics, items, manifest, cells, item_days, decisions=decisions)
+    copies = sorted((folder / FOLDER).glob("*")) if not (folder / FOLDER).is_symlink() else []
+    tables = {
+        f"{FOLDER}/{file.name}": file.read_bytes()
+        for file in copies
+        if file.is_file() and not file.is_symlink()
+    }
+    run = Run(
+        study, launches, metrics, items, manifest, cells, item_days, decisions=decisions, world_tables=tables
+    )
     with reading(folder / "manifest.json"):
         _check_agreement(run)
     return replace(run, logs=Logs(run.grid, folder)) if "impressions" in study.measure else run

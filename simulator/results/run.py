@@ -69,6 +69,8 @@ class Run:
     logs: Logs | None = None
     decisions: pd.DataFrame | None = None
     """A row for each that a rule made, if any did."""
+    world_tables: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """The files that the world is made from, by their names in a run folder."""
 
     @cached_property
     def incidents(self) -> list[Incident]:

@@ -109,6 +109,7 @@ def _joined(scenario: Scenario, plan: Plan, keeper: Keeper, effort: dict[str, ob
         cells=scenario.cells if study.sweep else [],
         item_days=join_universes(grid, parts("item_days")) if "item_days" in study.measure else None,
         logs=keeper.logs,
+        world_tables=scenario.files.contents,
         decisions=join_cells(grid, parts("decisions"))
         if any(map(any, parts("decisions").values()))
         else None,

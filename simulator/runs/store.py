@@ -19,6 +19,7 @@ from simulator.runs.request import Request
 from simulator.runs.resume import as_data, beginning_of, check_resumable, check_same_study
 from simulator.scenario.load import Scenario
 from simulator.scenario.stored import read_study
+from simulator.scenario.table_files import FOLDER
 
 
 @contextmanager
@@ -71,7 +72,7 @@ def _new_folder(scenario: Scenario, plan: Plan, out: Path | None) -> Iterator[Pa
         unfinished, begun = Unfinished(folder), False
         try:
             _check_room(plan, folder)
-            write_scenario(scenario.study, folder)
+            write_scenario(scenario.study, scenario.files.contents, folder)
             _check_reads_back(folder)
             unfinished.begin(beginning_of(scenario))
             begun = True
@@ -80,7 +81,8 @@ def _new_folder(scenario: Scenario, plan: Plan, out: Path | None) -> Iterator[Pa
             failed_early = not (_is_passing(error) or unfinished.count() or has_tables(folder))
             if not begun or failed_early:
                 unfinished.remove()
-                shutil.rmtree(folder / "logs", ignore_errors=True)
+                for own in ("logs", FOLDER):
+                    shutil.rmtree(folder / own, ignore_errors=True)
                 (folder / "scenario.yaml").unlink(missing_ok=True)
             raise
 

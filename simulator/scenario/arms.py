@@ -165,9 +165,11 @@ def apply_changes(setup: Setup, changes: list[Change]) -> Setup:
 def _refuse_refounding(before: Setup, after: Setup, change: Change) -> None:
     at, patch = change
     old, new = (dict(leaves(setup.world.model_dump(include=set(FOUNDING)))) for setup in (before, after))
+    for own, setup in ((old, before), (new, after)):
+        own["attraction", "from"] = setup.world.attraction.table
     for path in old:
         if old[path] != new[path]:
             raise error_at(
                 (*at, *trace(patch, ("world", *path))),
-                f"cannot change after day 0, as the world is made of its {', '.join(FOUNDING)}",
+                f"cannot change after day 0, as the world is made of its tables, {', '.join(FOUNDING)}",
             )

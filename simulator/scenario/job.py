@@ -1,7 +1,7 @@
 """A job: one universe and one replicate, as plain settings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -15,6 +15,7 @@ from simulator.recommender.settings import SystemSettings
 from simulator.recommender.stages.roles import Source
 from simulator.recommender.training.shadows import Upcoming, upcoming
 from simulator.scenario.events import Events, Incident, Names, Rule, Test
+from simulator.world.population.tables import Table
 from simulator.world.schema import WorldSettings
 
 
@@ -113,6 +114,8 @@ class Job:
     measure: tuple[str, ...] = ()
     """The optional groups of metrics."""
     own_metrics: tuple[Metric, ...] = ()
+    tables: dict[str, Table] = field(default_factory=dict, repr=False, compare=False)
+    """Those that its world may name."""
 
     @property
     def first_day(self) -> int:

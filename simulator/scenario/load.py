@@ -1,12 +1,13 @@
 """From a file and the changes to it, to validated jobs."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, cast
 
-from simulator.core.errors import unknown_name
+from simulator.core.errors import InputError, unknown_name
 from simulator.core.registry import COMPONENTS
 from simulator.metrics.own import Metric
 from simulator.plugins.loading import Plugin, load_plugins
@@ -23,7 +24,9 @@ from simulator.scenario.scaling import Dashboard, compare, scaled_world
 from simulator.scenario.shipped import find_scenario
 from simulator.scenario.sizing import quickened, scaled, sizes_set_by
 from simulator.scenario.study import PLAIN_DATA, Study
+from simulator.scenario.table_files import TableFiles
 from simulator.scenario.validation import NEEDS_MAPPING, validate
+from simulator.world.population.tables import tables_of
 from simulator.world.schema import FOUNDING, replaced_in
 
 CHANNELS = ("system", "recall", "channels")
@@ -43,6 +46,7 @@ class Scenario:
     """The world that runs beside `real_platform`: which ratios it keeps, and which it does not."""
     unharmed: dict[str, str] = field(default_factory=dict)
     """For each arm that has incidents, the one that is the same without them."""
+    files: TableFiles = field(default_factory=TableFiles, repr=False, compare=False)
 
     @property
     def grid(self) -> Grid:
@@ -55,6 +59,7 @@ class Scenario:
             *(timeline, study.days, study.seed, replicate, study.same_world, study.segments),
             warmup=self._warmups.get(universe),
             measure=tuple(study.measure),
+            tables=self.files.tables,
             own_metrics=tuple(cast(Metric, own[name]()) for name in study.measure if name in own),
         )
 
@@ -83,8 +88,10 @@ class Scenario:
         """By universe: the base, in a world founded as its own, since that cannot change on day 0."""
         warmups = {}
         for name, timeline in self.timelines.items() if self.study.warmup.days else ():
-            world = self.base.world.model_copy(
-                update={key: getattr(timeline[0].world, key) for key in FOUNDING}
+            own, base = timeline[0].world, self.base.world
+            attraction = base.attraction.model_copy(update={"from": own.attraction.table})
+            world = base.model_copy(
+                update={"attraction": attraction, **{key: getattr(own, key) for key in FOUNDING}}
             )
             warmups[name] = Warmup(self.study.warmup.days, self.base.model_copy(update={"world": world}))
         return warmups
@@ -101,12 +108,16 @@ def load_scenario(
     """Validates every state of every arm. `source` is a file, a shipped scenario's name, or data."""
     loaded = load_plugins(plugins)
     path = None if isinstance(source, dict) else find_scenario(source)
-    data = _over_defaults(expand(read_file(path) if path else source))
+    files = TableFiles()
+    data = _over_defaults(
+        files.take_from(expand(read_file(path) if path else source), path.parent if path else Path())
+    )
     if world_file:
-        data = merge(data, _read_world(Path(world_file)))
+        data = merge(data, files.take_from(_read_world(Path(world_file)), Path(world_file).parent))
     changes = [expand(read_override(override)) for override in overrides]
+    kept, spoken_for = sizes_set_by(changes), deepcopy(reduce(merge, changes, Tree()))
     for change in changes:
-        data = merge(data, change)
+        data = merge(data, files.take_from(change, Path(), spoken_for))
 
     top = top_of(path or "the scenario")
     study = _as_study(data, top)
@@ -121,7 +132,6 @@ def load_scenario(
     study = study.model_copy(
         update=base.model_dump(mode="json", include=set(DEFAULTS)) | {"measure": measure}
     )
-    kept = sizes_set_by(changes)
     study = study.model_copy(
         update={"real_platform": real or study.real_platform, "quick": study.quick and not kept}
     )
@@ -131,10 +141,21 @@ def load_scenario(
         arm: {day: scaled(setup, study, data) for day, setup in timeline.items()}
         for arm, timeline in timelines.items()
     }
+    _check_tables(timelines, files, data)
     ratios = tuple(compare(study.real_platform, scaled(base, study, data))) if study.real_platform else ()
     return Scenario(
-        path.stem if path else "scenario", study, base, grid.cells, timelines, loaded, ratios, unharmed
+        path.stem if path else "scenario", study, base, grid.cells, timelines, loaded, ratios, unharmed, files
     )
+
+
+def _check_tables(timelines: dict[str, Timeline], files: TableFiles, data: Tree) -> None:
+    for name, timeline in timelines.items():
+        try:
+            tables_of(timeline[0].world, files.tables)
+        except InputError as error:
+            raise error_at(
+                trace(data, ("world",)), f"{f'in {name}, ' * (len(timelines) > 1)}{error}"
+            ) from None
 
 
 def _apply_scale_from(data: Tree, top: KeyPath) -> tuple[Tree, Dashboard | None]:
@@ -174,7 +195,7 @@ def _read_world(path: Path) -> Tree:
     if "world" not in data:
         return {"world": data}
     for key in data:
-        if key != "world":
+        if key not in ("world", "fit"):
             raise error_at((key,), "a --world file holds only the world's settings")
     return data
 

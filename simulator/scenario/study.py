@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, StringConstraints, field_validator, model_
 
 from simulator.core.settings import DaySpan, Settings, refusal, setting
 from simulator.metrics.segments import Segment
+from simulator.scenario.fit_record import FitRecord
 from simulator.scenario.scaling import Dashboard
 
 MAX_ARMS = 64
@@ -199,6 +200,7 @@ class Study(Settings):
         None,
         "Figures that the report sets the world beside. `world.scale_from` sets them; they change no number.",
     )
+    fit: FitRecord | None = setting(None, "Where the world comes from. A fitted world's file sets it.")
     warmup: WarmupSettings = setting(WarmupSettings(), "Starts every arm from a mature system.")
     measure: list[str] = setting([], "Optional metrics or their groups, beyond those of claims and charts.")
     world: dict[str, Any] = setting({}, "The hidden world.")

@@ -54,8 +54,20 @@ def given_keys(overrides: Sequence[str], world_file: Path | None) -> set[str]:
 def choose_ranges(
     scenario: Scenario, given: Collection[str] = (), vary: Sequence[str] = ()
 ) -> tuple[list[Range], dict[str, list[Range]]]:
-    """Those to vary, and the rest by reason. `vary` names keys or groups, and outranks `given`."""
-    ranges = list(plausible_ranges(scenario.base.world))
+    """Those to vary, and the rest by reason. `vary` names keys or groups, and outranks `given`.
+
+    A fitted setting is varied within the interval that its log leaves open.
+    """
+    fit = scenario.study.fit
+    fitted = {
+        f"world.{each.key}": each.interval
+        for each in (fit.in_force(scenario.study.world) if fit else ())
+        if each.interval
+    }
+    ranges = [
+        each._replace(low=fitted[each.key][0], high=fitted[each.key][1]) if each.key in fitted else each
+        for each in plausible_ranges(scenario.base.world)
+    ]
     treatments, off = _treatments(scenario), _switched_off(scenario)
     varied: list[Range] = []
     left: dict[str, list[Range]] = {}
@@ -66,7 +78,7 @@ def choose_ranges(
             OUTSIDE: not each.low <= each.own <= each.high,
             SCALED: scenario.ratios and each.key in SCALED_KEYS,
             NOT_ASKED: vary and not _under(each.key, vary),
-            GIVEN: not vary and each.key in given,
+            GIVEN: not vary and each.key in given and each.key not in fitted,
         }
         reason = next(filter(reasons.get, reasons), None)
         (left.setdefault(reason, []) if reason else varied).append(each)

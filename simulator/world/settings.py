@@ -1,9 +1,9 @@
 """The settings that every world has. The defaults are the one default world."""
 
 import math
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from pydantic import SerializeAsAny
+from pydantic import SerializeAsAny, create_model
 
 from simulator.core.arrays import Doubles, Longs
 from simulator.core.draws import Draws
@@ -23,6 +23,23 @@ class OffByDefault(Switchable):
     enabled: bool = setting(False, "Switches the mechanism on or off.")
 
 
+if TYPE_CHECKING:
+    _HasFrom = Settings
+else:  # `from` is a keyword, so no class body can declare it.
+    _HasFrom = create_model(
+        "_HasFrom",
+        __base__=Settings,
+        **{"from": (str | None, setting(None, "A CSV or Parquet [table](tables.md) that gives them."))},
+    )
+
+
+class FromTable(_HasFrom):
+    @property
+    def table(self) -> str | None:
+        name: str | None = getattr(self, "from")
+        return name
+
+
 class TopicSettings(Settings):
     """Directions in the space of tastes, with audiences of very unequal size."""
 
@@ -31,7 +48,7 @@ class TopicSettings(Settings):
     appeal_spread: float = setting(0.2, "Spread of general appeal, in log-odds.", (0, 0.5), ge=0, le=5)
 
 
-class UserSettings(Settings):
+class UserSettings(FromTable):
     """Who the users are."""
 
     count: int = setting(2000, "Users at the start.", ge=1, le=2_000_000)
@@ -49,7 +66,7 @@ class UserSettings(Settings):
     tag_accuracy: Share = setting(0.6, "Chance that a public tag names one of the user's peaks.", (0.3, 0.9))
 
 
-class ItemSettings(Settings):
+class ItemSettings(FromTable):
     """What the catalogue holds."""
 
     count: int = setting(2000, "Live items; with creators, at the start.", ge=1, le=MAX_ITEMS)
@@ -70,7 +87,7 @@ class ItemSettings(Settings):
     bid_spread: float = setting(0.5, "Log-normal spread of bids, around a median of 1.", (0.2, 1), ge=0, le=3)
 
 
-class AttractionSettings(Settings):
+class AttractionSettings(FromTable):
     """The log-odds of a click on an item that is looked at. A weight of 0 switches its term off."""
 
     base: float = setting(-5.0, "Log-odds with every other term at 0.", (-6, -4.5), ge=-15, le=5)

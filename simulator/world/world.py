@@ -3,7 +3,7 @@
 This is the one place that calls the mechanisms' hooks, so their order is the order of these methods.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -21,9 +21,11 @@ from simulator.world.late_signals import late_signals_of
 from simulator.world.mechanisms.base import Mechanism
 from simulator.world.oracle.catalogue_index import build_catalogue_index
 from simulator.world.oracle.values import slate_values
+from simulator.world.population.from_tables import FromTables
 from simulator.world.population.items import appeal_on
 from simulator.world.population.population import Population, Supply
 from simulator.world.population.source import Generated
+from simulator.world.population.tables import Table, tables_of
 from simulator.world.schema import MECHANISMS, delays_in
 from simulator.world.settings import CoreSettings
 from simulator.world.truth import Asked, Luck, Response, Truth, Values
@@ -32,10 +34,14 @@ _PAR_SLATES, _PAR_SIZE = 20_000, 10
 
 
 class World:
-    def __init__(self, settings: CoreSettings, makeup: Draws, luck: Draws) -> None:
-        """`makeup` draws who and what there is; `luck` draws what they happen to do."""
+    def __init__(
+        self, settings: CoreSettings, makeup: Draws, luck: Draws, tables: Mapping[str, Table]
+    ) -> None:
+        """`makeup` draws who and what there is; `luck` draws what they happen to do. `tables` go by name."""
         self.settings, self.makeup, self.luck = settings, makeup, luck
-        self.population = Population(settings, Generated(settings, makeup), makeup, luck)
+        own = tables_of(settings, tables)
+        source = FromTables(settings, own, makeup) if own else Generated(settings, makeup)
+        self.population = Population(settings, source, makeup, luck)
         self.mechanisms: dict[str, Mechanism] = {}
         """Those that have ever been on."""
         self.late_signals = Inbox[LateSignal]()
@@ -47,7 +53,9 @@ class World:
         self._active = [self._mechanism(name) for name in MECHANISMS if self.settings.is_on(name)]
         self.delays = delays_in(self.settings)
         turnover, settings, population = self._turn_over(day), self.settings, self.population
-        self.scene = self._plain_scene(day)
+        self.scene = population.source.shape_attraction(
+            self._plain_scene(day), population.items, population.catalogue
+        )
         for mechanism in self._active:
             self.scene = mechanism.shape_attraction(self.scene)
         appetite = self.scene.users.appetite
@@ -154,7 +162,7 @@ class World:
         return Scene(
             users=population.users,
             recent=population.recent,
-            vector=aligned_copy(population.items.vector),
+            vector=aligned_copy(population.items.vector * population.items.length[:, None]),
             appeal=appeal_on(day, catalogue, population.items, population.topics, settings.attraction),
             format=catalogue.format,
             group=catalogue.topic,

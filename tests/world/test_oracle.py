@@ -75,6 +75,9 @@ def attraction_and_enjoyment(world, requests, row, earlier_pages):
         odds += settings.following.bonus * ((catalogue.author == author) & (items.made_day > day))
     if settings.social_proof.enabled and catalogue.live.any():
         odds += settings.social_proof.weight * (np.log1p(counts) - np.log1p(counts[catalogue.live]).mean())
+    if settings.trends.enabled and catalogue.live.any():
+        heat = world.mechanisms["trends"].heat[catalogue.topic]
+        odds += heat - heat[catalogue.live].mean()
     enjoyment = None
     if settings.enjoyment.enabled:
         bait, own = world.mechanisms["enjoyment"].bait, settings.enjoyment

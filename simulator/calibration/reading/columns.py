@@ -1,10 +1,10 @@
 """Which role a column's name gives it."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 
 from simulator.core.errors import InputError, unknown_name
+from simulator.core.headers import fold
 
 _TIMES = (
     "datetime event_time event_timestamp ts time_ms impression_time show_time exposure_time request_time "
@@ -35,10 +35,6 @@ SLATES = "items item_ids slate shown impressions inview article_ids_inview recom
 CLICKED_ITEMS = "article_ids_clicked clicked_item clicked_items clicked_item_id clicked_item_ids clicked_ids"
 EVENTS = "event event_type event_name action action_type behavior behavior_type behaviour interaction_type"
 """Names that give a role only if the values bear it out."""
-
-
-def fold(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 def is_among(name: str, names: str) -> bool:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from simulator.calibration.database import Database
 from simulator.calibration.reading import columns as names
-from simulator.calibration.reading.columns import fold, is_among, listing, words_of
+from simulator.calibration.reading.columns import is_among, listing, words_of
 from simulator.calibration.reading.events import CLICKS, IMPRESSIONS
 from simulator.calibration.reading.options import LogFile
 from simulator.calibration.reading.slates import Values
 from simulator.calibration.reading.source import Column, trimmed
 from simulator.core.errors import InputError
+from simulator.core.headers import fold
 
 SAMPLE = 1000
 INTERACTIONS = ("item_id", "user_id", "timestamp")

@@ -12,9 +12,10 @@ from xopen import xopen
 
 from simulator.calibration.database import Database
 from simulator.calibration.reading.columns import listing
-from simulator.calibration.reading.header import Header, find_header
+from simulator.calibration.reading.header import find_header
 from simulator.calibration.reading.options import LogFile
 from simulator.core.errors import InputError
+from simulator.core.headers import Header
 
 if TYPE_CHECKING:
     from duckdb.sqltypes import DuckDBPyType

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import duckdb
 
 from simulator.calibration.database import Database
-from simulator.calibration.reading.columns import fold
 from simulator.core.errors import InputError
+from simulator.core.headers import fold
 
 SAMPLE = 500
 NUMBER = "try_cast(replace({}, ',', '.') AS DOUBLE)"

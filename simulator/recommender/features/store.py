@@ -44,6 +44,11 @@ class FeatureStore:
         self.audience, self.catalogue = turnover.applied(self.audience, self.catalogue)
         self.statistics = reset(self.statistics, vacancies)
         self.statistics.fade(settings)
+        if turnover.records.any():
+            clicks, exposures = turnover.records.T.astype(np.float64)
+            expected = exposures * clicks.sum() / exposures.sum()
+            self.statistics.item[turnover.arrival_slots] = np.column_stack([clicks, expected])
+            self.statistics.exposures[turnover.arrival_slots] = exposures
         self.states = {name: reset(state, vacancies) for name, state in self.states.items()}
 
     def begin_day(self, view: View) -> None:

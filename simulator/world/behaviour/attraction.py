@@ -73,6 +73,15 @@ class Enjoyable(NamedTuple):
     match: float
 
 
+class Pairs(NamedTuple):
+    """A table that stands in for the match. The oracle has no bounds for it, so it tries every item."""
+
+    odds: Floats
+    """By the rows of user and item. Empty in a world that goes by vectors."""
+    item_rows: Ints
+    live: Ints
+
+
 class Scene(NamedTuple):
     """All that attraction depends on today."""
 
@@ -90,6 +99,7 @@ class Scene(NamedTuple):
     repeat_after_days: int
     satiation: Doubles
     """What an item keeps when so many of its group stand above it."""
+    pairs: Pairs = Pairs(floats(0, 0), ints(0), ints(0))
     # Mechanisms set the rest. All but favourites only lower the log-odds, so the oracle's bounds hold.
     aversions: Doubles = np.zeros((0, 0))
     """By aversion and user."""
@@ -199,6 +209,7 @@ def _set_pulls(scene: Scene, user: int, viewer: Viewer) -> None:
         strength = scene.match * (
             WEAKEST_PEAK + (1 - WEAKEST_PEAK) * users.peak_weights[user, peak] / heaviest
         )
+        strength *= users.peak_lengths[user, peak]
         viewer.strengths[peak] = strength
         scale(viewer.pulls[peak], users.peaks[user, peak], strength)
 
@@ -208,6 +219,7 @@ def _fetch_user(scene: Scene, user: int) -> None:
     for peak in range(MAX_PEAKS):
         prefetch(scene.users.peaks, (user, peak))
     prefetch(scene.users.peak_weights, user)
+    prefetch(scene.users.peak_lengths, user)
     prefetch(scene.users.appetite, user)
     fetch_latest(scene.recent, user)
 
@@ -215,15 +227,15 @@ def _fetch_user(scene: Scene, user: int) -> None:
 @helper
 def log_odds(scene: Scene, viewer: Viewer, row: int, user: int, items: Ints, odds: Floats) -> None:
     """Fills `odds`, which is padded."""
-    taste, peaks = scene.users.taste[user], scene.users.peak_count[user]
+    taste, bias = scene.users.taste[user], scene.users.bias[user]
     for place in range(len(items)):
         item = unsigned(items[place])
         prefetch(scene.vector, item)
-        odds[place] = scene.appeal[item] + taste * scene.format[item]
-    add_highest_dots(odds, scene.vector, items, viewer.pulls[:peaks], viewer.columns)
+        odds[place] = scene.appeal[item] + taste * scene.format[item] + bias
+    _add_match(scene, viewer, user, items, odds)
     for place in range(len(items) if scene.times_enjoyment else 0):
         item = unsigned(items[place])
-        match = odds[place] - scene.appeal[item] - taste * scene.format[item]
+        match = odds[place] - scene.appeal[item] - taste * scene.format[item] - bias
         viewer.enjoyed[place] = _enjoyment_odds(scene.enjoyable, item, match)
     for place in range(len(items) if len(viewer.passed) else 0):
         odds[place] -= single(scene.passes.penalty) * single(
@@ -246,6 +258,18 @@ def log_odds(scene: Scene, viewer: Viewer, row: int, user: int, items: Ints, odd
 
 
 @helper
+def _add_match(scene: Scene, viewer: Viewer, user: int, items: Ints, odds: Floats) -> None:
+    pairs = scene.pairs
+    if len(pairs.odds):
+        for place in range(len(items)):
+            odds[place] += pairs.odds[scene.users.row[user], pairs.item_rows[items[place]]]
+    else:
+        add_highest_dots(
+            odds, scene.vector, items, viewer.pulls[: scene.users.peak_count[user]], viewer.columns
+        )
+
+
+@helper
 def _enjoyment_odds(enjoyable: Enjoyable, item: int, match: float) -> float:
     return single(enjoyable.items[item] + single(enjoyable.match) * match)
 
@@ -253,10 +277,10 @@ def _enjoyment_odds(enjoyable: Enjoyable, item: int, match: float) -> float:
 @kernel
 def _slate_enjoyment(scene: Scene, users: Ints, slates: Ints, viewer: Viewer, result: Doubles) -> None:
     for row in range(len(slates)):
-        items, peaks = slates[row, : filled(slates[row])], scene.users.peak_count[users[row]]
+        items = slates[row, : filled(slates[row])]
         _set_pulls(scene, users[row], viewer)
         fill(viewer.odds[: with_padding(len(items))], 0.0)
-        add_highest_dots(viewer.odds, scene.vector, items, viewer.pulls[:peaks], viewer.columns)
+        _add_match(scene, viewer, users[row], items, viewer.odds)
         for position, item in enumerate(items):
             result[row, position] = sigmoid(_enjoyment_odds(scene.enjoyable, item, viewer.odds[position]))
 

@@ -1,5 +1,6 @@
 """What a visit is after, and how near an item comes to it."""
 
+import math
 from typing import NamedTuple
 
 from simulator.core.arrays import EMPTY, Doubles, Floats, Ints, filled, ints
@@ -39,7 +40,7 @@ def has_intent(intent: Intent, user: int) -> bool:
 
 @helper
 def cosines_passed(intent: Intent, user: int, vector: Floats) -> int:
-    cosine, passed = dot(intent.vectors[user], vector), 0
+    cosine, passed = dot(intent.vectors[user], vector) / math.sqrt(dot(vector, vector) + 1e-30), 0
     for threshold in intent.cosines:
         passed += cosine > threshold
     return passed

@@ -92,9 +92,11 @@ def build_catalogue_index(scene: Scene, live: Bools) -> CatalogueIndex:
     width, items = padded(len(scene.directions)), slots_of(live)
     group, weight = scene.group[items], WEAKEST_PEAK * scene.match
     cosine = np.einsum("ij,ij->i", scene.vector[items, : scene.directions.shape[1]], scene.directions[group])
-    sine = np.sqrt(np.maximum(1 - cosine**2, 0) + _SINE_SLACK)
+    sine = np.sqrt(
+        np.maximum(np.einsum("ij,ij->i", scene.vector, scene.vector)[items] - cosine**2, 0) + _SINE_SLACK
+    )
     promise, shelf = scene.appeal[items] + weight * sine, group + width * (scene.format[items] > 0)
-    codes = quantize(scene.vector)[0]
+    codes = quantize(scene.vector, as_is=True)[0]
     labels, promises = aligned(len(live), _LABEL_CODE + codes.shape[1]), floats(len(live))
     labels[:, _LABEL_CODE:], labels[:, _APPEAL] = codes, scene.appeal
     labels[items, _SHELF], promises[items] = shelf, promise
@@ -156,6 +158,7 @@ def begin_search(scene: Scene, index: CatalogueIndex, viewer: Viewer, user: int,
             )
             most = maximum(along * load(index.cosines, (0, start)), along * load(index.cosines, (1, start)))
             most += maximum(across * load(index.sines, (0, start)), across * load(index.sines, (1, start)))
+            most += scene.users.bias[user]
             store(search.reach, (peak, start), most - taste)
             store(search.reach, (peak, width + start), most + taste)
 
@@ -165,7 +168,11 @@ def sift(scene: Scene, index: CatalogueIndex, user: int, items: Ints, gates: Flo
     """Lists as candidates those of the items that may pass their shelf's gate. Returns how many."""
     width, taste = index.directions.shape[1], scene.users.taste[user]
     for start in range(0, 2 * width, LANES):
-        store(search.needed, start, load(gates, start) - (taste if start >= width else -taste))
+        store(
+            search.needed,
+            start,
+            load(gates, start) - (taste if start >= width else -taste) - scene.users.bias[user],
+        )
     for column in range(len(items)):
         label = index.labels[unsigned(items[column])]
         search.margins[column] = label[_APPEAL] - search.needed[unsigned(label[_SHELF])]
@@ -195,7 +202,7 @@ def sweep(scene: Scene, index: CatalogueIndex, user: int, depth: int, gates: Flo
                 shelf = unsigned(start + lowest_bit(open_bits))
                 open_bits &= open_bits - 1
                 promising = gates[shelf] - search.reach[peak, shelf]
-                needed = gates[shelf] - (taste if start >= width else -taste)
+                needed = gates[shelf] - (taste if start >= width else -taste) - scene.users.bias[user]
                 block, end = index.starts[depth, shelf], index.starts[depth + 1, shelf]
                 while block < end and index.block_promise[unsigned(block)] >= promising:
                     fields = index.blocks[unsigned(block)]

@@ -77,7 +77,7 @@ def _slate_values(
     expect(hint, viewer.pulls.shape[1])
     expect(hint, search.probes.shape[1])
     expect(hint, 4 * len(search.codes))
-    sweeps = len(index.first_promise)
+    sweeps = 1 if len(scene.pairs.odds) else len(index.first_promise)
     for row in range(len(shown)):
         user, won = requests.users[row], 0
         prefetch_row(ranked, row)
@@ -91,7 +91,11 @@ def _slate_values(
         first, end = span_of(scene.favourites, user)
         for stage in (_PRERANKED, _RECALLED, _LIVE):
             for depth in range(sweeps if stage == _LIVE else 1):
-                if stage == _LIVE:
+                if len(scene.pairs.odds) and stage != _PRERANKED:
+                    candidates = (
+                        scene.pairs.live if stage == _LIVE else recalled[row, : filled(recalled[row])]
+                    )
+                elif stage == _LIVE:
                     found = sweep(scene, index, user, depth, best.gates, search)
                     if depth == 0:
                         found = _add_favourites(viewer, row, scene.favourites.items[first:end], search, found)

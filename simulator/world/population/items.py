@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import Doubles, Floats, Ints, Longs
+from simulator.core.arrays import Doubles, Floats, Ints, Longs, ints
 from simulator.core.draws import Draws
 from simulator.core.public import LONG, SHORT, Catalogue
 from simulator.core.tables import PerItem
 from simulator.kernels.vectors import padded_vectors
+from simulator.world.population.tables import Table
 from simulator.world.population.topics import Topics, unit_length
 from simulator.world.settings import AttractionSettings, CoreSettings
 
@@ -36,6 +37,9 @@ class Works(NamedTuple):
     authorship: Authorship | None = None
     """With none, topics and authors are drawn."""
 
+    def without_skill(self) -> "Works":
+        return self._replace(authorship=self.authorship and self.authorship._replace(skill_share=0.0))
+
 
 class ItemTruth(NamedTuple):
     origin: PerItem[Longs]
@@ -43,6 +47,10 @@ class ItemTruth(NamedTuple):
     made_day: PerItem[Ints]
     clicks: PerItem[Longs]
     vector: PerItem[Floats]
+    length: PerItem[Floats]
+    """The vector has length 1, and the match is multiplied by this. It is at most 1."""
+    row: PerItem[Ints]
+    """In the world's table, if it has one."""
     quality: PerItem[Floats]
     shelf_life: PerItem[Floats]
     """How long it stays fresh, against the typical item."""
@@ -54,15 +62,17 @@ def make_items(
     settings: CoreSettings,
     topics: Topics,
     draws: Draws,
+    known: Table,
 ) -> tuple[Catalogue, ItemTruth]:
-    """Their ids are given once all of the day's arrivals are known."""
+    """What is not `known` is drawn. Their ids are given once all of the day's arrivals are known."""
     items, watch, (origins, authorship) = settings.items, settings.watch, works
-    quality = draws.normal("item quality", origins)
+    quality = known.get("quality", draws.normal("item quality", origins))
     if authorship:
         author, topic, skill, share, _ = authorship
+        topic = known.get("category", topic)
         quality = math.sqrt(share) * skill + math.sqrt(1 - share) * quality
     else:
-        topic = topics.pick(draws.uniform("item topic", origins))
+        topic = known.get("category", topics.pick(draws.uniform("item topic", origins)))
         # Cubing the draw makes a few of a topic's authors prolific.
         authors = np.ceil(topics.shares * items.count / _ITEMS_AN_AUTHOR)[topic]
         author = (draws.uniform("item author", origins) ** 3 * authors).astype(np.int64) * len(
@@ -71,15 +81,18 @@ def make_items(
     vector = unit_length(
         topics.directions[topic] + items.topic_noise * settings.noise(draws, "item vector", origins)
     )
-    is_long = draws.uniform("item format", origins) < items.long_share
+    vector = known.get("vector", vector)
+    is_long = known.get("format", draws.uniform("item format", origins) < items.long_share)
     typical_seconds = np.where(is_long, watch.long_seconds, watch.short_seconds)
     content = unit_length(vector + items.content_noise * settings.noise(draws, "item content", origins))
+    content = known.get("content", content)
     nearest_tags = np.argsort(np.einsum("id,td->it", content, topics.tags))[:, -_TAGS_AN_ITEM:]
     signal = items.premium_signal
     polish = signal * quality + math.sqrt(1 - signal**2) * draws.normal("item polish", origins)
     premium = polish + (authorship.polish if authorship else 0) > NormalDist().inv_cdf(
         min(max(1 - items.premium_share, 1e-15), 1 - 1e-15)
     )
+    price = np.exp(items.price_spread * draws.normal("item price", origins)) * (1 + premium)
     public = Catalogue(
         id=np.zeros_like(origins),
         live=np.ones(len(origins), np.bool_),
@@ -92,9 +105,7 @@ def make_items(
             np.float32
         ),
         bid=np.exp(items.bid_spread * draws.normal("item bid", origins)).astype(np.float32),
-        price=(np.exp(items.price_spread * draws.normal("item price", origins)) * (1 + premium)).astype(
-            np.float32
-        ),
+        price=known.get("price", price).astype(np.float32),
         premium=premium,
         content=content,
     )
@@ -103,6 +114,8 @@ def make_items(
         made_day=birth_day,
         clicks=np.zeros(len(origins), np.int64),
         vector=padded_vectors(vector),
+        length=known.get("length", np.ones(len(origins))).astype(np.float32),
+        row=known.get("row", ints(len(origins))).astype(np.int32),
         quality=quality.astype(np.float32),
         shelf_life=np.exp(_LOG_SPREAD * draws.normal("item shelf life", origins)).astype(np.float32),
     )

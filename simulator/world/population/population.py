@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import Bools, Ints, ints, slots_of
+from simulator.core.arrays import Bools, Ints, floats, ints, slots_of
 from simulator.core.draws import Draws
 from simulator.core.public import Audience, Catalogue, Turnover, nobody, nothing
 from simulator.core.tables import Vacancies, assign, joined, reset
@@ -29,7 +29,7 @@ class Supply(NamedTuple):
 
 class Population:
     def __init__(self, settings: CoreSettings, source: PopulationSource, makeup: Draws, luck: Draws) -> None:
-        self._source, self._makeup, self._luck = source, makeup, luck
+        self.source, self._makeup, self._luck = source, makeup, luck
         self.topics = source.topics
         self.audience, self.catalogue, self.recent = nobody(), nothing(settings.dimensions), no_items()
         self.users = source.users(self.audience.id, 0, settings)[1]
@@ -72,10 +72,10 @@ class Population:
             * self.is_new
         )
         self._works_made += len(works.origins)
-        return self._source.items(works, day - ages.astype(np.int32), settings)
+        return self.source.items(works, day - ages.astype(np.int32), settings)
 
     def turn_over(self, day: int, supply: Supply, settings: CoreSettings) -> Turnover:
-        if not self.is_new:
+        if not (is_new := self.is_new):
             self._churn(day, settings)
             self._users_due += (
                 settings.newcomers.enabled * settings.newcomers.daily_share * settings.users.count
@@ -96,7 +96,8 @@ class Population:
         assign(self.items, self.arrivals, supply.hidden)
         newcomers = self._welcome(user_slots, day, settings)
         vacated = np.union1d(slots_of(self.catalogue.live & ~supply.staying), self.arrivals)
-        turnover = Turnover(day, filled._replace(items=vacated), newcomers, self.arrivals, arrivals)
+        records = self.source.records(supply.hidden) if is_new else floats(0, 2)
+        turnover = Turnover(day, filled._replace(items=vacated), newcomers, self.arrivals, arrivals, records)
         self.audience, self.catalogue = turnover.applied(self.audience, self.catalogue)
         return turnover
 
@@ -104,7 +105,7 @@ class Population:
         parts = [nobody()]
         for start in range(0, len(slots), _USERS_AT_ONCE):
             own = slots[start : start + _USERS_AT_ONCE]
-            public, truth = self._source.users(self._users_made + np.arange(len(own)), day, settings)
+            public, truth = self.source.users(self._users_made + np.arange(len(own)), day, settings)
             assign(self.users, own, truth)
             parts.append(public)
             self._users_made += len(own)

@@ -2,9 +2,10 @@
 
 from typing import Protocol
 
-from simulator.core.arrays import Ints, Longs
+from simulator.core.arrays import Floats, Ints, Longs, floats
 from simulator.core.draws import Draws
 from simulator.core.public import Audience, Catalogue
+from simulator.world.behaviour.attraction import Scene
 from simulator.world.population.items import ItemTruth, Works, make_items
 from simulator.world.population.topics import Topics, make_topics
 from simulator.world.population.users import UserTruth, make_users
@@ -20,6 +21,12 @@ class PopulationSource(Protocol):
 
     def items(self, works: Works, birth_day: Ints, settings: CoreSettings) -> tuple[Catalogue, ItemTruth]: ...
 
+    def records(self, items: ItemTruth) -> Floats:
+        """The clicks and exposures that each has had before. It has no rows if none has any."""
+
+    def shape_attraction(self, scene: Scene, items: ItemTruth, catalogue: Catalogue) -> Scene:
+        """For the day, before any mechanism does."""
+
 
 class Generated:
     """Draws them from the distributions that the settings describe."""
@@ -28,7 +35,13 @@ class Generated:
         self.topics, self._makeup = make_topics(settings.topics, settings.dimensions, makeup), makeup
 
     def users(self, ids: Longs, day: int, settings: CoreSettings) -> tuple[Audience, UserTruth]:
-        return make_users(ids, day, settings, self.topics, self._makeup)
+        return make_users(ids, day, settings, self.topics, self._makeup, {})
 
     def items(self, works: Works, birth_day: Ints, settings: CoreSettings) -> tuple[Catalogue, ItemTruth]:
-        return make_items(works, birth_day, settings, self.topics, self._makeup)
+        return make_items(works, birth_day, settings, self.topics, self._makeup, {})
+
+    def records(self, items: ItemTruth) -> Floats:
+        return floats(0, 2)
+
+    def shape_attraction(self, scene: Scene, items: ItemTruth, catalogue: Catalogue) -> Scene:
+        return scene

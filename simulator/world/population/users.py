@@ -9,6 +9,7 @@ from simulator.core.draws import Draws
 from simulator.core.public import USER_TAGS, Audience
 from simulator.core.tables import PerUser
 from simulator.kernels.vectors import padded_vectors
+from simulator.world.population.tables import Table
 from simulator.world.population.topics import Topics, unit_length
 from simulator.world.settings import MAX_PEAKS, CoreSettings
 
@@ -21,6 +22,8 @@ class UserTruth(NamedTuple):
     peak_count: PerUser[Ints]
     peaks: PerUser[Floats]
     """Like the items' true vectors, they are padded with zeros for the kernels."""
+    peak_lengths: PerUser[Floats]
+    """A peak has length 1, and its match is multiplied by this."""
     peak_topics: PerUser[Ints]
     peak_weights: PerUser[Floats]
     """They sum to 1 over the user's peaks."""
@@ -34,11 +37,16 @@ class UserTruth(NamedTuple):
     satisfaction: PerUser[Floats]
     thrift: PerUser[Floats]
     """How much price and the premium flag put the user off, against the median user."""
+    bias: PerUser[Floats]
+    """Added to the log-odds of every click."""
+    row: PerUser[Ints]
+    """In the world's table, if it has one."""
 
 
 def make_users(
-    ids: Longs, day: int, settings: CoreSettings, topics: Topics, draws: Draws
+    ids: Longs, day: int, settings: CoreSettings, topics: Topics, draws: Draws, known: Table
 ) -> tuple[Audience, UserTruth]:
+    """What is not `known` is drawn."""
     users, count = settings.users, len(ids)
     peak_count = (1 + draws.uniform("peak count", ids) * users.max_peaks).astype(np.int32)
     peak_topics = topics.pick(draws.uniforms("peak topic", ids, MAX_PEAKS))
@@ -46,7 +54,12 @@ def make_users(
     weights = -np.log(draws.uniforms("peak weight", ids, MAX_PEAKS)) * (
         np.arange(MAX_PEAKS) < peak_count[:, None]
     )
+    peaks = unit_length(topics.directions[peak_topics] + users.peak_noise * noise)
+    if "peaks" in known:
+        peaks, weights, peak_topics = known["peaks"], known["weights"], known["peak_topics"].astype(np.int32)
+        peak_count = np.count_nonzero(weights, axis=1).astype(np.int32)
     keenness = draws.normal("activity", ids)
+    activity = np.exp(users.activity_spread * keenness - users.activity_spread**2 / 2)
 
     own_peak = (draws.uniforms("tag peak", ids, USER_TAGS) * peak_count[:, None]).astype(np.int32)
     tags = np.where(
@@ -60,14 +73,17 @@ def make_users(
         active=np.ones(count, np.bool_),
         peak_count=peak_count,
         peak_topics=peak_topics,
-        peaks=padded_vectors(unit_length(topics.directions[peak_topics] + users.peak_noise * noise)),
+        peaks=padded_vectors(peaks),
+        peak_lengths=known.get("peak_lengths", np.ones(weights.shape)).astype(np.float32),
         peak_weights=(weights / weights.sum(axis=1, keepdims=True)).astype(np.float32),
-        taste=(users.taste_spread * draws.normal("taste", ids)).astype(np.float32),
-        activity=np.exp(users.activity_spread * keenness - users.activity_spread**2 / 2).astype(np.float32),
-        heavy=keenness > 0,
+        taste=known.get("taste", users.taste_spread * draws.normal("taste", ids)).astype(np.float32),
+        activity=known.get("activity", activity).astype(np.float32),
+        heavy=known.get("heavy", keenness > 0),
         appetite=np.ones((count, len(topics.shares)), np.float32),
         satisfaction=np.full(count, settings.satisfaction.start, np.float32),
         thrift=np.exp(-users.sensitivity_spread * means).astype(np.float32),
+        bias=known.get("bias", np.zeros(count)).astype(np.float32),
+        row=known.get("row", ints(count)).astype(np.int32),
     )
     return Audience(ids, ints(count, fill=day), tags, buying_power.astype(np.float32)), truth
 

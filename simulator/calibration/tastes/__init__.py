@@ -1,0 +1,1 @@
+"""Learns who likes what from a log, and what the log leaves unknown."""

@@ -6,6 +6,8 @@ from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Annotated, Any, NamedTuple
 
+from simulator.calibration.reading.columns import AFTER_CLICK
+
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
@@ -18,11 +20,20 @@ from simulator.calibration.findings import Calibration
 from simulator.calibration.policies import Policy
 from simulator.calibration.reading.options import LogFile
 from simulator.calibration.twin import replicates_by_appeal
-from simulator.calibration.world_file import world_text
+from simulator.calibration.world_file import write_world
 from simulator.engine.simulation import run_job
 from simulator.scenario.load import Scenario, load_scenario
 
 REPLICATES = 6
+BEHAVIOURS = (
+    "weekly_hold",
+    "newcomers",
+    "newcomer_return",
+    "repeat_ctr",
+    "run_ctr",
+    "young_ctr",
+    *AFTER_CLICK,
+)
 
 
 class Case(NamedTuple):
@@ -35,6 +46,18 @@ class Case(NamedTuple):
 def _case(seed: int, days: int, users: int, items: int, world: dict[str, Any], **rest: Any) -> dict[str, Any]:
     sizes = {"users.count": users, "items.count": items}
     return {"title": "A known world", "seed": seed, "days": days, "world": sizes | world, **rest}
+
+
+def _lifelike(penalty: float, keep: float, fragility: float, newcomers: float, like: float) -> dict[str, Any]:
+    return {
+        "repeats": {"enabled": True, "penalty": penalty},
+        "satiation.keep": keep,
+        "lapsing": {"enabled": True, "fragility": fragility},
+        "newcomers.daily_share": newcomers,
+        "enjoyment.enabled": True,
+        "reactions.like": like,
+        "commerce.enabled": True,
+    }
 
 
 DEVELOPMENT = {
@@ -50,6 +73,7 @@ DEVELOPMENT = {
         )
     ),
     "curve": Case(_case(3, 20, 1200, 1500, {"clicks.use": "position_curve", "attraction.quality": 0.35})),
+    "lifelike": Case(_case(4, 20, 700, 800, _lifelike(0.7, 0.75, 1.0, 0.02, 0.1), warmup={"days": 30})),
 }
 """The method was worked out on these."""
 _OTHER_POLICY = {
@@ -99,6 +123,7 @@ HELD_OUT = {
         _case(106, 14, 1200, 1200, {"clicks.decay": 0.75, "attraction.quality": 0.75}, warmup={"days": 30}),
         columns=("item_id", "position", "click"),
     ),
+    "behaviour": Case(_case(107, 22, 800, 900, _lifelike(0.4, 0.9, 1.5, 0.03, 0.04), warmup={"days": 30})),
 }
 HELD_OUT["other_policy_named"] = HELD_OUT["other_policy"]._replace(named=True)
 
@@ -110,7 +135,9 @@ def export(scenario: Scenario, path: Path, columns: tuple[str, ...] | None = Non
     return float(log["click"].mean())
 
 
-def recover(case: Case, folder: Path, replicates: int = REPLICATES) -> tuple[Calibration, dict[str, float]]:
+def recover(
+    case: Case, folder: Path, with_tastes: bool = True, replicates: int = REPLICATES
+) -> tuple[Calibration, dict[str, float]]:
     """Relative errors. CTR is of the world file under the true system, in replicates of another seed."""
     known = load_scenario(case.scenario, export_logs=True)
     ctr = export(known, folder / "log.parquet", case.columns)
@@ -118,14 +145,14 @@ def recover(case: Case, folder: Path, replicates: int = REPLICATES) -> tuple[Cal
     policy = (
         Policy("the true system", known.base.system, True, known.study.warmup.days) if case.named else None
     )
-    calibration = calibrate(LogFile(folder / "log.parquet"), policy)
+    calibration = calibrate(LogFile(folder / "log.parquet"), policy, with_tastes)
     seconds = process_time() - started
-    (folder / "world.yaml").write_text(world_text(calibration), encoding="utf-8")
+    write_world(calibration, folder / "world.yaml")
 
     again = case.scenario | {"world": {}, "seed": known.study.seed + 1000}
     fitted = load_scenario(again, world_file=folder / "world.yaml")
     # Replicates differ in CTR by some 7%, so a few stand for all only if they are spread evenly.
-    ordered = replicates_by_appeal(fitted.base.world, fitted.study.seed)
+    ordered = replicates_by_appeal(fitted.base.world, fitted.files.tables, fitted.study.seed)
     picks = [ordered[int((n + 0.5) / replicates * len(ordered))] for n in range(replicates)]
     runs = [run_job(fitted.job("base", replicate)).items for replicate in picks]
     top = np.ones(known.base.system.slate_size)
@@ -141,16 +168,25 @@ def recover(case: Case, folder: Path, replicates: int = REPLICATES) -> tuple[Cal
 
 def main(
     names: Annotated[list[str] | None, typer.Argument(help="Default: every held-out world.")] = None,
+    tastes: Annotated[bool, typer.Option(help="Learns tastes too.")] = True,
 ) -> None:
     for name in names or HELD_OUT:
         with TemporaryDirectory() as folder:
-            calibration, errors = recover((DEVELOPMENT | HELD_OUT)[name], Path(folder))
+            calibration, errors = recover((DEVELOPMENT | HELD_OUT)[name], Path(folder), tastes)
         print(
             f"{name}: {calibration.real['rows']:,.0f} rows in {errors['seconds']:.0f} s of CPU; "
             f"CTR {errors['ctr']:+.1%}, attention at worst {errors['attention']:+.1%}, "
-            f"quality {errors['quality']:+.1%}; policy: {calibration.fit.policy.name}",
+            f"quality {errors['quality']:+.1%}; policy: {calibration.fit.policy and calibration.fit.policy.name}",
             flush=True,
         )
+        known = load_scenario((DEVELOPMENT | HELD_OUT)[name].scenario).base.world.model_dump()
+        for knob, (low, high) in calibration.fit.ranges.items():
+            group, key = knob.key.split(".")
+            if knob.moment in BEHAVIOURS:
+                truth = known[group][key] * known[group].get("enabled", True)
+                print(
+                    f"  {knob.key}: {calibration.fit.changes[knob.key]:g} ({low:g} to {high:g}); truly {truth:g}"
+                )
 
 
 if __name__ == "__main__":

@@ -93,13 +93,10 @@ def _default(field: FieldInfo) -> str:
 def _allowed(field: FieldInfo) -> str:
     kinds = (field.annotation, *get_args(field.annotation))
     words = [f"`{word}`" for kind in kinds for word in get_args(kind) if isinstance(word, str)]
-    limits = [
-        f"{sign} {getattr(rule, key):,.10g}"
-        for rule in field.metadata
-        for key, sign in LIMITS.items()
-        if hasattr(rule, key)
-    ]
-    return ", ".join(words + limits)
+    limits: dict[str, str] = {}  # By side. A field's own comes before that of its type.
+    for key, rule in ((key, rule) for rule in field.metadata for key in LIMITS if hasattr(rule, key)):
+        limits.setdefault(key[0], f"{LIMITS[key]} {getattr(rule, key):,.10g}")
+    return ", ".join([*words, *limits.values()])
 
 
 def _metrics_page() -> Iterator[str]:

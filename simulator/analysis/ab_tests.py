@@ -49,7 +49,10 @@ def noise_reduced(run: Run, universe: str, metric: str, days: tuple[int, int]) -
 
 def outcome(run: Run, universe: str, metric: str) -> Outcome:
     test, end = tests_of(run)[universe], run.study.days
-    split = test.days(end)
+    had_users = np.nansum(run.daily(universe, "retention", "treated").denominator, axis=0) > 0
+    split = [day for day in test.days(end) if had_users[day]] or test.days(
+        end
+    )  # A guardrail may have ended it.
     days, late_days = (split[0], split[-1] + 1), (end - math.ceil(end / 4), end)
     arms = [run.grid.counterpart(universe, arm) for arm in (test.launched, test.withheld)]
     launch, long_run = (

@@ -45,6 +45,7 @@ def records(run: Run) -> list[Record]:
     for universe in run.grid.universes if run.decisions is not None else ():
         assert run.decisions is not None
         own = run.rows_of(run.decisions, universe)
+        own = own.iloc[np.argsort(own["name"].factorize()[0], kind="stable")]  # A holdback follows its test.
         for (name, stage), rows in own.groupby(["name", "stage"], sort=False):
             gave, enjoyment = (
                 paired_effect(rows[f"{column}_with"], rows[f"{column}_without"]).relative
@@ -71,6 +72,14 @@ def records(run: Run) -> list[Record]:
                 )
             )
     return found
+
+
+def sentences(run: Run) -> list[str]:
+    """For the terminal."""
+    return [
+        f"In {record.universe}, {record.title}: {', '.join(f'{count} {outcome}' for outcome, count in record.outcomes.items())}."
+        for record in records(run)
+    ]
 
 
 def unread(run: Run) -> list[str]:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simulator.analysis.numbers import counted, number
 from simulator.analysis.paired import Interval, Values, as_size, ratio_interval
 from simulator.results.run import Incident, Run
 
 RECOVERED_WITHIN, RECOVERED_FOR_DAYS = 0.01, 3
 METHOD = (
     "Each replicate is set against the same replicate with no incident. A loss adds up the daily gaps from "
-    "the first incident's start, in days' worth of the metric: 1 is all that a normal day brings. An arm has "
+    "the first incident's start, in days' worth of the metric: a loss of 1 equals one whole normal day. An arm has "
     f"recovered once its loss is under {RECOVERED_WITHIN:.0%}, over the next {RECOVERED_FOR_DAYS} days and "
     "over the rest of the run, in the mean of all replicates."
 )
@@ -68,3 +69,14 @@ def damage(run: Run, incidents: list[Incident], metric: str) -> Damage:
         next((day - end for day in recovered), None),
         run.study.days - end,
     )
+
+
+def sentences(run: Run) -> list[str]:
+    """For the terminal."""
+    found = []
+    for universe, incidents in incidents_by_universe(run).items():
+        own = damage(run, incidents, "clicks_per_user")
+        days = own.days_to_recover
+        recovery = "has not recovered by the end" if days is None else f"recovers in {counted(days, 'day')}"
+        found.append(f"{universe} loses {number(own.total.mean)} days' worth of clicks, and {recovery}.")
+    return found

@@ -18,6 +18,8 @@ LEGEND = {"your log": REAL.line(), "simulated": SIMULATED.line()}
 
 
 def charts_of(calibration: Calibration) -> Iterator[Chart]:
+    if not calibration.fit.checks:
+        return
     runs = (
         f"Simulated: the mean and range of {len(calibration.fit.checks)} replicates that the fit did not use."
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simulator.analysis.paired import t_critical
 from simulator.calibration.attention import Curve, smooth
 from simulator.calibration.knobs import (
     MAX_STEP,
@@ -19,7 +20,9 @@ from simulator.calibration.knobs import (
 )
 from simulator.calibration.moments import SATIATION, Moments
 from simulator.calibration.policies import HEAD_START, Policy, stock_policies, unlikeness
+from simulator.calibration.reading.columns import AFTER_CLICK
 from simulator.calibration.sizing import CTR, REQUESTS_A_DAY, SELDOM, longest_visit
+from simulator.calibration.tastes.learning import Tastes
 from simulator.calibration.twin import Changes, Twin, replicates_by_appeal
 from simulator.core.arrays import Doubles
 from simulator.world.schema import WorldSettings
@@ -30,11 +33,15 @@ SETTLED = 0.1
 SEARCH_AT, NEAR_AT, CHECK_AT = 0.5, (0.21, 0.79), (0.17, 0.52, 0.83)
 AVERAGE_AT = (0.08, 0.25, 0.42, 0.58, 0.75, 0.92)
 """Quantiles of the replicates, by appeal."""
+MOST_RUNS = 4 + MAX_SEARCHES + len(NEAR_AT + AVERAGE_AT + CHECK_AT)
 DOUBTS = {"by_item": (0.06, 0.15), "by_taste": (0.03, 0.07)}
 """How far each curve's log at the last position differs between worlds, and between policies too."""
 DWINDLING = 0.008
 """A world that loses this share of its users a day is not a steady platform."""
 DEFAULT = WorldSettings()
+_POLICY_FREE = 0.75
+"""Roughly, the part of a logged curve's steepness that is attention."""
+_BEHAVIOUR_STARTS = {"repeats.penalty": 0.2, "lapsing.fragility": 0.3}
 
 
 class Guess(NamedTuple):
@@ -50,29 +57,66 @@ class Guess(NamedTuple):
 @dataclass(frozen=True)
 class Fit:
     changes: Changes
-    policy: Policy
+    files: dict[str, bytes]
+    """The world's tables, by part."""
+    policy: Policy | None
+    """None if nothing was simulated."""
     ranges: dict[Knob, tuple[float, float]]
-    """The least and the most that one simulated world asked for."""
+    """95% intervals, from how far what single simulated logs ask for scatters."""
     attention: Curve | None
     left: dict[str, str]
     """Why the log cannot determine a setting, by its key."""
     checks: list[Moments]
     """Of runs of the fitted world, in replicates that the fit did not use."""
+    held_checks: list[Moments]
+    """Of the same runs, on the days that are held out."""
 
 
-def fit(twin: Twin, named: Policy | None, on_run: Callable[[str], None]) -> Fit:
+def tastes_alone(tastes: Tastes) -> Fit:
+    counts = {"users.count": tastes.pairs.shape[0], "items.count": tastes.pairs.shape[1]}
+    return Fit(
+        tastes.settings() | counts, tastes.files(), None, {}, None, {"visits": "the log has no times"}, [], []
+    )
+
+
+def first_attention(real: Moments, slate: int) -> Doubles:
+    """By position, before any simulation. A log with no positions gets the mean of a slate."""
+    if why_no_curve(real):
+        usual = DEFAULT.clicks.click_chances(np.ones(slate))
+        return usual if "positions" in real else usual.mean(keepdims=True) ** ("clicks" in real)
+    assert real.by_item
+    curve = real.by_taste or real.by_item._replace(logs=real.by_item.logs * _POLICY_FREE)
+    return np.asarray(np.exp([0, *smooth(curve)[0]]), np.float64)
+
+
+def fit(twin: Twin, named: Policy | None, tastes: Tastes | None, on_run: Callable[[str], None]) -> Fit:
     real = twin.real
-    verdicts = knobs_for(real, twin.size)
+    learned = tastes.settings() if tastes else {}
+    verdicts = [
+        each
+        for each in knobs_for(real, twin.size)
+        if each[0].key != "attraction.quality" or each[0].key not in learned
+    ]
+    twin = twin.with_tables(tastes.files()) if tastes else twin
     reasons = {knob.key: reason for knob, reason in verdicts}
     reasons |= {"clicks": why_no_curve(real), "topics": why_no_topics(real)}
     policies = [named] if named else stock_policies(real)
     fixed = _read_off(real, twin.size.slate, policies[0])
-    guess = _first_guess(twin, [knob for knob, reason in verdicts if not reason], not reasons["clicks"])
-    replicates = replicates_by_appeal(twin.setup(fixed | guess.changes(), policies[0]).world)
+    knobs = [knob for knob, reason in verdicts if not reason]
+    fixed |= learned | {f"{knob.mechanism}.enabled": True for knob in knobs if knob.mechanism}
+    if "enjoyment.enabled" in fixed and tastes:  # The items' bait is part of their learned quality.
+        fixed["bait.spread"] = 0.0
+    guess = _first_guess(twin, knobs, not reasons["clicks"], learned)
+    replicates = replicates_by_appeal(twin.setup(fixed | guess.changes(), policies[0]).world, twin.tables)
+
+    def run(stage: str, guess: Guess, policy: Policy, quantile: float, held_days: int = 0) -> list[Moments]:
+        on_run(stage)
+        return twin.observe(
+            fixed | guess.changes(), policy, replicates[int(quantile * len(replicates))], held_days
+        )
 
     def observe(stage: str, guess: Guess, policy: Policy, quantile: float) -> Moments:
-        on_run(stage)
-        return twin.observe(fixed | guess.changes(), policy, replicates[int(quantile * len(replicates))])
+        return run(stage, guess, policy, quantile)[0]
 
     trials = [observe("Trying the logging policy", guess, policy, SEARCH_AT) for policy in policies]
     chosen = int(np.argmin([unlikeness(real, seen) + HEAD_START * bool(i) for i, seen in enumerate(trials)]))
@@ -102,13 +146,18 @@ def fit(twin: Twin, named: Policy | None, on_run: Callable[[str], None]) -> Fit:
     near = _mean(answers)
     answers = [_improve(near, observe("Averaging", near, policy, at), twin, policy) for at in AVERAGE_AT]
     best = _mean(answers)
+    files = tastes.files(best.changes().get("users.activity_spread")) if tastes else {}
+    twin = twin.with_tables(files)
+    checks = [run("Checking", best, policy, at, twin.held_days) for at in CHECK_AT]
     return Fit(
         changes=fixed | best.changes(),
+        files=files,
         policy=policy,
         ranges={knob: _range(knob, answers) for knob in best.places},
         attention=best.attention,
         left={key: reason for key, reason in reasons.items() if reason},
-        checks=[observe("Checking", best, policy, at) for at in CHECK_AT],
+        checks=[each[0] for each in checks],
+        held_checks=[held for each in checks for held in each[1:]],
     )
 
 
@@ -126,7 +175,7 @@ def _read_off(real: Moments, slate: int, policy: Policy) -> Changes:
     return changes
 
 
-def _first_guess(twin: Twin, knobs: list[Knob], has_curve: bool) -> Guess:
+def _first_guess(twin: Twin, knobs: list[Knob], has_curve: bool, learned: Changes) -> Guess:
     real, size, defaults = twin.real, twin.size, DEFAULT.model_dump()
     values = {"users.count": size.users, "items.count": real["items"] * size.catalogue}
     if "users" in real:
@@ -138,12 +187,14 @@ def _first_guess(twin: Twin, knobs: list[Knob], has_curve: bool) -> Guess:
         values["visits.per_day"] = real["return_rate"]
     if "clicks" in real:
         values["attraction.base"] = DEFAULT.attraction.base + math.log(real["ctr"] / CTR) / 2
+    values |= {f"reactions.{signal}": real[role] for role, signal in AFTER_CLICK.items() if role in real}
+    values |= _BEHAVIOUR_STARTS | learned
     places = {}
     for knob in knobs:
         group, name = knob.key.split(".")
         places[knob] = _within(knob, knob.place(values.get(knob.key, defaults[group][name])))
     attention = real.by_item if has_curve else None
-    return Guess(places, attention and attention._replace(logs=attention.logs * 0.75))
+    return Guess(places, attention and attention._replace(logs=attention.logs * _POLICY_FREE))
 
 
 def _within(knob: Knob, place: float) -> float:
@@ -208,5 +259,7 @@ def _mean(guesses: list[Guess]) -> Guess:
 
 
 def _range(knob: Knob, guesses: list[Guess]) -> tuple[float, float]:
-    values = [knob.value(guess.places[knob]) for guess in guesses]
-    return min(values), max(values)
+    """The real log is one more draw like these."""
+    places = np.array([guess.places[knob] for guess in guesses])
+    reach = float(t_critical(len(places))) * places.std(ddof=1) * math.sqrt(1 + 1 / len(places))
+    return knob.value(places.mean() - reach), knob.value(places.mean() + reach)

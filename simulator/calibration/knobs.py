@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from simulator.calibration.attention import against_top
+from simulator.calibration.behaviour import MIN_DAYS_FOR_AGEING, MIN_DAYS_FOR_COHORTS
 from simulator.calibration.moments import MAX_CATEGORIES, TELLING_CLICKS, Moments
+from simulator.calibration.reading.columns import AFTER_CLICK
 from simulator.calibration.sizing import RAREST, USUAL_PAGES, Size, longest_visit, requests_in
 
 MIN_CLICKS, MIN_TELLING_ITEMS, MIN_USERS, MIN_LEADERS = 10, 50, 50, 30
 MIN_DAYS_FOR_VISITS, MIN_DAYS_FOR_TURNOVER = 3, 6
 MIN_RETURNS = 1.5
+MIN_COHORT, MIN_CONTRAST = 50, 300
 MAX_CURVE_ERROR = 0.15
 """The standard error of the log of the last position's attention."""
 MAX_STEP = 1.2
@@ -42,6 +45,8 @@ class Knob:
     side_effects: dict[str, float] = field(default_factory=dict)
     """Its slopes on the moments of later knobs."""
     linear: bool = False
+    mechanism: str | None = None
+    """The one that must be on for it."""
 
     def place(self, value: float) -> float:
         return value if self.linear else math.log(value)
@@ -67,7 +72,7 @@ Verdict = tuple[Knob, str | None]
 
 def knobs_for(real: Moments, size: Size) -> list[Verdict]:
     """In the order in which they are moved."""
-    return [*_audience(real, size), *_catalogue(real, size), *_clicks(real)]
+    return [*_audience(real, size), *_catalogue(real, size), *_behaviour(real), *_clicks(real)]
 
 
 def _audience(real: Moments, size: Size) -> Iterator[Verdict]:
@@ -132,6 +137,65 @@ def _catalogue(real: Moments, size: Size) -> Iterator[Verdict]:
     seen = real["items"] * size.catalogue
     limits = (max(seen / 20, size.slate), max(seen * 3, size.slate))
     yield Knob("items.count", "items", 0.9, limits, "the items that are seen"), None
+
+
+def _behaviour(real: Moments) -> Iterator[Verdict]:
+    def verdict(knob: Knob, least: int, what: str, needs: str) -> Verdict:
+        count = real.figures.get(f"{knob.moment}_count")
+        reason = (
+            f"it takes {needs}" if count is None else f"the log has {count:,.0f} {what}, and it takes {least}"
+        )
+        return knob, None if (count or 0) >= least else reason
+
+    weeks = f"users, and {MIN_DAYS_FOR_COHORTS} days before the held-out ones"
+    evidence = "how fast the first week's users fall away"
+    yield verdict(
+        Knob("churn.base", "weekly_hold", -7, (0, 0.2), evidence, linear=True),
+        200,
+        "users in its first week",
+        weeks,
+    )
+    evidence = "the users who are first seen after the first week"
+    yield verdict(
+        Knob("newcomers.daily_share", "newcomers", 0.8, (1e-4, 0.3), evidence), MIN_COHORT, "newcomers", weeks
+    )
+    evidence = "how often those return in their first week"
+    fragility = Knob(
+        "lapsing.fragility", "newcomer_return", -0.9, (0, 10), evidence, linear=True, mechanism="lapsing"
+    )
+    yield verdict(fragility, MIN_COHORT, "newcomers or returns of theirs", weeks)
+
+    clicks, evidence = "clicks to compare", "the CTR of an item that was passed over before"
+    penalty = Knob("repeats.penalty", "repeat_ctr", -1.2, (0, 5), evidence, {"ctr": -0.25}, True, "repeats")
+    yield verdict(penalty, MIN_CONTRAST, clicks, "clicks, users, times and items that are shown again")
+    keep = Knob(
+        "satiation.keep",
+        "run_ctr",
+        1.6,
+        (0.2, 1),
+        "the CTR of an item below one of its category",
+        {"ctr": 0.7},
+    )
+    yield verdict(keep, MIN_CONTRAST, clicks, "positions, users, requests and categories")
+    fresh = Knob(
+        "attraction.freshness", "young_ctr", 0.4, (0, 4), "the CTR of items' first days", {"ctr": 0.1}, True
+    )
+    yield verdict(
+        fresh,
+        MIN_CONTRAST,
+        clicks,
+        f"clicks, new items, and {MIN_DAYS_FOR_AGEING} days before the held-out ones",
+    )
+
+    for role, signal in AFTER_CLICK.items():
+        if role in real:
+            evidence = f"the share of clicks that led to a {signal}"
+            knob = (
+                Knob("commerce.base", role, 0.85, (-15, 5), evidence, linear=True, mechanism="commerce")
+                if signal == "sale"
+                else Knob(f"reactions.{signal}", role, 0.85, (1e-6, 0.99), evidence, mechanism="enjoyment")
+            )
+            yield verdict(knob, MIN_CLICKS, "of them", "")
 
 
 def _clicks(real: Moments) -> Iterator[Verdict]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from simulator.calibration.attention import Curve, against_top, within_groups
+from simulator.calibration.behaviour import behaviour_in
 from simulator.calibration.database import Database
 from simulator.calibration.spread import item_spread
 from simulator.core.arrays import Doubles
@@ -71,6 +72,7 @@ def measure(database: Database, table: str, roles: frozenset[str]) -> Moments:
         _requests(database, table, moments)
     if "propensity" in roles:
         _propensities(database, table, moments)
+    moments.figures |= behaviour_in(database, table, roles, moments.figures, _one_in(moments))
     return moments
 
 

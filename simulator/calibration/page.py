@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from simulator.calibration.charts import charts_of
-from simulator.calibration.findings import NEVER, Calibration
+from simulator.calibration.findings import NEVER, PRIVACY, Calibration
 from simulator.reporting.rendering import render
 
 
@@ -20,4 +20,5 @@ def page_text(calibration: Calibration) -> str:
             Path(folder),
             calibration=calibration,
             never=NEVER,
+            privacy=PRIVACY,
         )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from simulator.cli.terminal import console, say
+from simulator.cli.terminal import console, progress_bar, say
 from simulator.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,11 +21,11 @@ def calibrate(
     log: Annotated[
         Path,
         typer.Argument(
-            metavar="LOG", help="Impressions or interactions: CSV, Parquet, JSON Lines, or a folder of parts."
+            metavar="LOG", help="Impressions, interactions or ratings: CSV, Parquet, JSON Lines or a folder."
         ),
     ],
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A new world file. The page goes beside it, as .html.")
+        Path | None, typer.Option(metavar="FILE", help="A new world file. Its page and tables go beside it.")
     ] = None,
     preview: Annotated[
         bool, typer.Option("--preview", help="Shows how the log is read, and stops. Needs no --out.")
@@ -35,7 +35,7 @@ def calibrate(
         typer.Option(
             metavar="ROLE=NAME",
             help="Names the column of item_id, position, click, user_id, request_id, timestamp, category, "
-            "propensity or event, or gives its number from 1. With no name, leaves it out.",
+            "propensity, event, rating or a signal, or gives its number from 1. With no name, leaves it out.",
         ),
     ] = None,
     event: Annotated[
@@ -75,6 +75,9 @@ def calibrate(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of a text file. Default: UTF-8, UTF-16 or UTF-32.")
     ] = None,
+    no_tastes: Annotated[
+        bool, typer.Option("--no-tastes", help="Fits only settings, and writes no table of users or items.")
+    ] = False,
 ) -> None:
     """Fits a world to a real log."""
     if missing := [name for name in ("duckdb", "xopen") if find_spec(name) is None]:
@@ -96,7 +99,7 @@ def calibrate(
         if out is None or preview:
             _read(database, file)
         else:
-            _fit(database, file, out, policy, plugin or [])
+            _fit(database, file, out, policy, plugin or [], not no_tastes)
 
 
 def _read(database: "Database", file: "LogFile") -> "Reading":
@@ -109,22 +112,41 @@ def _read(database: "Database", file: "LogFile") -> "Reading":
     return reading
 
 
-def _fit(database: "Database", file: "LogFile", out: Path, policy: str | None, plugins: list[Path]) -> None:
+def _fit(
+    database: "Database",
+    file: "LogFile",
+    out: Path,
+    policy: str | None,
+    plugins: list[Path],
+    with_tastes: bool,
+) -> None:
     page = _page_beside(out)
 
     from simulator.calibration.calibrate import fit_log
+    from simulator.calibration.findings import PRIVACY
     from simulator.calibration.page import page_text
     from simulator.calibration.policies import named_policy
-    from simulator.calibration.world_file import world_text
+    from simulator.calibration.world_file import table_paths, write_world
 
+    tables = table_paths(out)
+    for path in filter(os.path.lexists, tables.values() if with_tastes else ()):
+        raise InputError(f"a table would overwrite {path}; give --out another name")
     named = named_policy(policy, plugins) if policy else None
     reading = _read(database, file)
-    with console(stderr=True).status("Measuring the log") as status:
-        calibration = fit_log(database, file, reading, named, status.update)
-    _write_new(out, world_text(calibration))
+    with progress_bar() as progress:
+        task = progress.add_task("Measuring the log", total=1)
+
+        def on_step(stage: str, share: float) -> None:
+            progress.update(task, description=stage, advance=share)
+
+        calibration = fit_log(database, file, reading, named, with_tastes, on_step)
+    write_world(calibration, out)
     _present(calibration)
     say(f"World: {out}")
-    _write_new(page, page_text(calibration))
+    if calibration.tastes:
+        say(f"Tables: {', '.join(map(str, tables.values()))}. {PRIVACY}")
+    with page.open("x", encoding="utf-8") as written:
+        written.write(page_text(calibration))
     say(f"Page: {page}")
 
 
@@ -143,24 +165,20 @@ def _page_beside(out: Path) -> Path:
     return page
 
 
-def _write_new(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8") as file:
-        file.write(text)
-
-
 def _present(calibration: "Calibration") -> None:
     from simulator.calibration.findings import NEVER
 
     say()
-    for sentence in calibration.method():
+    for sentence in [*calibration.method(), *calibration.of_tastes()]:
         say(sentence)
     say("\nFitted", "bold")
     for setting in calibration.fitted():
         say(f"  {setting.key}: {setting.value}")
-    say("\nYour log against the fitted world", "bold")
-    for row in calibration.comparisons():
-        say(f"  {row.label}: {row.real} against {row.simulated}")
+    for title, held_out in (("Your log", False), ("Its held-out days", True))[: 1 + bool(calibration.held)]:
+        if rows := calibration.comparisons(held_out):
+            say(f"\n{title} against the fitted world", "bold")
+        for row in rows:
+            say(f"  {row.label}: {row.real} against {row.simulated}")
     say("\nLeft at their defaults", "bold")
     for key, reason in calibration.fit.left.items():
         say(f"  {key}: {reason}")

@@ -5,12 +5,11 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
 from simulator.cli.planning import announce
-from simulator.cli.terminal import advise, console, say
+from simulator.cli.terminal import advise, console, progress_bar, say
 from simulator.core.imports import lasting
 from simulator.execution.limits import usable_cores
 from simulator.execution.local import LocalPool
@@ -69,8 +68,7 @@ class _Terminal(Observer):
         screen = console(stderr=True)
         if not screen.is_terminal:
             screen.print(f"{COMPILING}, then simulating.")
-        columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-        with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as progress:
+        with progress_bar() as progress:
             task = progress.add_task(COMPILING, total=None)
 
             def show(done: int, total: int) -> None:
@@ -81,7 +79,8 @@ class _Terminal(Observer):
             yield show
 
     def stored(self, run: "Run", folder: Path) -> None:
-        from simulator.analysis.cautions import cautions  # Late, as they load pandas.
+        from simulator.analysis import decisions, incidents  # Late, as they load pandas.
+        from simulator.analysis.cautions import cautions
         from simulator.analysis.claims import judge_all
 
         if not self._has_title:
@@ -91,6 +90,8 @@ class _Terminal(Observer):
             console().print(_verdict_table(judgements))
         else:
             say("The scenario makes no claims. summary.csv compares each arm with the first.")
+        for sentence in [*decisions.sentences(run), *incidents.sentences(run)]:
+            say(sentence.replace("−", "-"))
         for sentence in cautions(run):
             say(sentence, "yellow")
         say(f"Tables: {folder}")

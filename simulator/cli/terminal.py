@@ -1,6 +1,7 @@
 """Printing. Text is shown as it is, never read as markup."""
 
 from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 
 def console(stderr: bool = False) -> Console:
@@ -21,3 +22,11 @@ def advise(error: BaseException) -> None:
     """Prints what an error's notes say to do next."""
     for note in getattr(error, "__notes__", ()):
         console(stderr=True).print(note, soft_wrap=True)
+
+
+def progress_bar() -> Progress:
+    """It shows only on a terminal, and goes when it is done."""
+
+    screen = console(stderr=True)
+    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    return Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)

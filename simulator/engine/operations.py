@@ -58,7 +58,8 @@ class Operations:
 
     def _deliver(self, tick: int) -> None:
         for late in self._world.late_signals.collect(tick):
-            for logged in self._systems.on_late_signal(late):
+            parts = self._systems.on_late_signal(late)
+            for logged in parts if self._launches.trials else ():
                 for trial in self._launches.trials.values():
                     trial.readout.count_late(logged)
         self.book_late_data()

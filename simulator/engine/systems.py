@@ -1,6 +1,7 @@
 """A world's recommenders, one for each set of changes that users have, and the router between them."""
 
 import math
+from collections.abc import Iterator
 from copy import deepcopy
 from itertools import product
 
@@ -61,6 +62,7 @@ class Systems:
             for changes in self._wanted()
         }
         for changes, system in self._by_changes.items():
+            system.audience_share = self._share_of(changes)
             system.deploy(setup.variant(changes), tick, upcoming, setup.variant(changes, incidents))
         if self.treated and not self._share_logs:
             # Users who change sides bring their counts and recent clicks, but no model's weights.
@@ -69,13 +71,8 @@ class Systems:
             self.usual.store.take_histories(self.treated.store, np.flatnonzero(were_treated & ~treated))
 
     def route(self, users: Ints, user_ids: Longs) -> list[tuple[Recommender, Ints]]:
-        if len(self._by_changes) == 1:
-            return [(self.usual, users)]
-        treated = {name: self.are_treated(user_ids[users], name) for name in self._shares}
-        return [
-            (system, users[np.all([has == (name in changes) for name, has in treated.items()], axis=0)])
-            for changes, system in self._by_changes.items()
-        ]
+        ids = user_ids[users]
+        return [(system, users[self._serves(changes, ids)]) for changes, system in self._by_changes.items()]
 
     def publish(self, tick: int) -> None:
         for system in self.running:
@@ -95,10 +92,14 @@ class Systems:
                 system.observe(requests, system.adopt(requests, proposal), feedback)
         return report
 
-    def on_late_signal(self, late: LateSignal) -> list[LateSignal]:
-        """Returns what the log will hold of that."""
-        logged, *_ = [system.on_late_signal(late) for system in self.running]
-        return logged
+    def on_late_signal(self, late: LateSignal) -> Iterator[LateSignal]:
+        """Returns what the log of the system that serves each user will hold of that."""
+        heard = {changes: system.on_late_signal(late) for changes, system in self._by_changes.items()}
+        return (
+            part.rows(self._serves(changes, part.user_ids))
+            for changes, parts in heard.items()
+            for part in parts
+        )
 
     def collect(self, tick: int) -> None:
         for system in self.running:
@@ -119,11 +120,8 @@ class Systems:
     def accounts(self, tick: int) -> dict[str, tuple[float, float]]:
         """What the placements that had users today report, added up."""
         totals: dict[str, tuple[float, float]] = {}
-        for changes, system in self._by_changes.items():
-            served = math.prod(
-                share if name in changes else 1 - share for name, share in self._shares.items()
-            )
-            for metric, (amount, per) in system.accounts(tick) if served or len(self.running) == 1 else ():
+        for system in self.running:
+            for metric, (amount, per) in system.accounts(tick) if system.audience_share else ():
                 before = totals.get(metric, (0, 0))
                 totals[metric] = before[0] + amount, before[1] + per
         return totals
@@ -131,6 +129,17 @@ class Systems:
     @property
     def _share_logs(self) -> bool:
         return self.setup.rollout.shared if self.setup.rollout else True
+
+    def _share_of(self, changes: Names) -> float:
+        if len(self._by_changes) == 1:
+            return 1.0
+        return math.prod(share if name in changes else 1 - share for name, share in self._shares.items())
+
+    def _serves(self, changes: Names, user_ids: Longs) -> Bools:
+        chosen = np.ones(len(user_ids), np.bool_)
+        for name in self._shares if len(self._by_changes) > 1 else ():
+            chosen &= self.are_treated(user_ids, name) == (name in changes)
+        return chosen
 
     def _wanted(self) -> list[Names]:
         if rollout := self.setup.rollout:

@@ -75,6 +75,19 @@ class TrainingSettings(Settings):
     )
     publish_after_days: float = setting(0.0, "Further delay before a trained model serves.", ge=0, le=30)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _check_whole_days(cls, data: Any) -> Any:
+        if isinstance(data, dict) and isinstance(days := data.get("every_days"), float) and days % 1:
+            raise refusal("every_days", f"needs whole days; write `every_hours: {24 * days:g}`")
+        return data
+
+    @model_validator(mode="after")
+    def _check_one_interval(self) -> Self:
+        if self.every_hours and self.every_days > 1:
+            raise refusal("every_days", "does not go with `every_hours`; set one, with `null` for the other")
+        return self
+
     @property
     def interval_days(self) -> float:
         return max(self.every_hours / 24 if self.every_hours else self.every_days, self.takes_hours / 24)
@@ -132,7 +145,8 @@ class SystemSettings(Settings):
                 if name not in known:
                     raise refusal(
                         "objective",
-                        f"weighs '{name}', which '{ranker.use}' does not predict; use `multi_task`",
+                        f"weighs '{name}', which '{ranker.use}' does not predict; use `multi_task`, "
+                        "or switch the objective off",
                     )
         for name, channel in self.recall.channels.items():
             if channel.enabled and not self.teaches(channel):

@@ -61,6 +61,7 @@ class Recommender:
         self._held: dict[tuple[int, FeatureSettings], dict[Hashable, Any]] = {}
         """What holds until the next refresh of the items' features."""
         self._window_days = self._requests = 0
+        self.audience_share = 1.0
         self.deploy(settings, 0, upcoming)
 
     @property
@@ -145,6 +146,8 @@ class Recommender:
             for key, plan in self._upcoming.shadows.items()
             if plan.funnel
         }
+        if is_faulty := report.lost is not None or report.late is not None or self.settings.features.stale:
+            self.store.note_unheard(draft.items)
         for key, own in proposals.items():
             page = page_of(requests, request_ids, own, draft, report)
             if self._window_days:
@@ -152,19 +155,24 @@ class Recommender:
             for hours, part in report.parts(page, self.settings.logs.late.hours):
                 self._send(key, part, hours + self.settings.training.data_delay_hours, requests.tick)
                 if key == SERVING:
-                    self._send(None, Shown(part, draft.placed_by, proposal.placements), hours, requests.tick)
+                    self._send(
+                        None,
+                        Shown(part, draft.placed_by, proposal.placements, is_faulty),
+                        hours,
+                        requests.tick,
+                    )
         self._train_if_full(requests.tick)
         return report
 
-    def on_late_signal(self, late: LateSignal) -> list[LateSignal]:
-        """Returns what its log will hold of that."""
+    def on_late_signal(self, late: LateSignal) -> Iterator[LateSignal]:
+        """Returns what its log will tie to an impression. That is worked out only if it is read."""
         parts = self.settings.logs.report_late(late, self.view(late.tick), self._ticks_per_day)
         for part in parts:
             if part.tick > late.tick:
                 self._under_way.post(part.tick, (None, part))
             else:
                 self._receive(None, part, late.tick)
-        return parts
+        return (part.rows(self.courses[SERVING].attribution.knows(part)) for part in parts)
 
     def collect(self, tick: int) -> None:
         """Takes in the parts of its log that are due, and any that stale features have kept waiting."""
@@ -181,12 +189,11 @@ class Recommender:
                 learner.release(serve_from)
 
     def accounts(self, tick: int) -> Iterator[tuple[str, tuple[float, float]]]:
-        """What each placement reports of the day."""
+        """What each placement reports of the day, by the exposures that there really were."""
+        view = replace(self.view(tick), statistics=self.store.with_unheard())
         for name, placement in self.settings.placement.items():
             if placement.enabled:
-                yield from placement.accounts(
-                    self.learners[f"placement.{name}"].published, self.view(tick)
-                ).items()
+                yield from placement.accounts(self.learners[f"placement.{name}"].published, view).items()
 
     def view(self, tick: int) -> View:
         if self._view is None or self._view.tick != tick:
@@ -196,7 +203,7 @@ class Recommender:
             self._held = {(refresh, features): held}
             known = store.audience, store.catalogue, store.statistics, features, self._draws, store.states
             self._view, self._for_the_tick = (
-                View(tick // self._ticks_per_day, tick, *known, refresh, held),
+                View(tick // self._ticks_per_day, tick, *known, refresh, held, self.audience_share),
                 {},
             )
         return self._view

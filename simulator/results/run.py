@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from simulator.metrics.definitions import TEST_METRICS
 from simulator.results.logs import Logs
 from simulator.scenario.grid import Cell, Grid
 from simulator.scenario.notices import Notice
@@ -110,6 +111,8 @@ class Run:
         if rows is not None:
             replicate, day, *measures = (column[rows] for column in self._columns)
             grids[:, replicate, day] = measures
+        elif metric.partition(".")[0] in TEST_METRICS:  # It has no such test.
+            grids[:2], grids[2] = 0, 1
         return Daily(*grids)
 
     @property

@@ -16,6 +16,10 @@ from simulator.world.schema import FOUNDING
 
 DEFAULTS: Tree = {"world": {"clicks": {"use": "position_based"}}, "system": DEFAULT_SYSTEM}
 MAX_TIMELINE_ENTRIES = 50
+MISPLACED = {
+    "tests": "belongs in an arm's timeline, like `arms.NAME.timeline.10.tests`",
+    "incidents": "belongs directly under an arm, like `arms.NAME.incidents`",
+}
 
 Timeline = dict[int, Setup]
 Change = tuple[KeyPath, Tree]
@@ -147,6 +151,8 @@ def check_keys(change: object, allowed: tuple[str, ...], at: KeyPath) -> None:
     for key in change:
         if key in allowed:
             continue
+        if key in MISPLACED:
+            raise error_at((*at, key), MISPLACED[key])
         if key in Study.model_fields:
             raise error_at((*at, key), "holds for the whole study, and cannot change here")
         raise error_at((*at, key), unknown_name("setting", key, allowed))

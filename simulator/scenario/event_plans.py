@@ -29,7 +29,7 @@ from simulator.scenario.job import Setup
 from simulator.scenario.keys import KeyPath, Tree, error_at, leaves, trace
 from simulator.scenario.merging import merge
 from simulator.scenario.rollouts import Rollout, check_rules
-from simulator.scenario.validation import NEEDS_MAPPING, validate
+from simulator.scenario.validation import validate
 
 MAX_TESTS, MAX_INCIDENTS = 6, 10
 Entry = TypeVar("Entry", bound=Settings)
@@ -121,6 +121,8 @@ def events_of(arms: Tree, name: str, days: int, rollout: Rollout | None) -> Even
             raise error_at(change[0][:-1], f"starts outside the run, whose days are 0 to {days - 1}")
         if not {"days", "hours"} & settings.model_fields_set:
             raise error_at(change[0][:-1], "needs its length, in `days` or `hours`")
+        if "change" not in settings.model_fields_set:
+            raise error_at(change[0][:-1], "needs `change`, which says what goes wrong")
         incidents[key] = settings, change
     return EventPlan(tests, incidents, days) if tests or incidents else None
 
@@ -141,9 +143,11 @@ def _tests_of(arms: Tree, name: str, days: int) -> dict[str, tuple[Test, Change]
             if key in tests:
                 raise error_at(change[0][:-1], f"day {tests[key][0].day} has a test of this name too")
             free_from = max(free_from, day) + settings.days
+            held = f" with its holdback of {settings.holdback.days} days" if settings.holdback else ""
             if (last := free_from + (settings.holdback.days if settings.holdback else 0)) >= days:
                 raise error_at(
-                    change[0][:-1], f"may be decided on day {last}, but the run's days are 0 to {days - 1}"
+                    change[0][:-1],
+                    f"may be decided on day {last}{held}, but the run's days are 0 to {days - 1}",
                 )
             tests[key] = Test(name=key, day=day, settings=settings), change
     return tests
@@ -154,8 +158,10 @@ def _entries(kind: type[Entry], data: Tree, at: KeyPath, most: int) -> list[tupl
     for key, entry in data.items():
         if entry is None:
             continue
-        if not isinstance(entry, dict) or not key.strip():
-            raise error_at((*at, key), NEEDS_MAPPING if key.strip() else "a name cannot be blank")
+        if not isinstance(entry, dict) or not key.strip() or (key == "change" and "system" in entry):
+            raise error_at(
+                (*at, key), "each needs a name with its settings under it, like `mine: {change: …}`"
+            )
         if len(entries) == most:
             raise error_at((*at, key), f"an arm can have {MAX_TESTS} tests and {MAX_INCIDENTS} incidents")
         settings = validate(kind, entry, (*at, key), raw=("change",))

@@ -25,7 +25,10 @@ class Rule(Settings):
     )
     within: Share | None = setting(None, "The relative margin of `not_lower` and `not_higher`.")
     error_rate: Share = setting(
-        0.05, "How often it ships, or a guardrail trips, when the truth lies on the line.", gt=0, le=0.5
+        0.05,
+        "How often it ships, or a guardrail trips, if the true change is just the margin, or else 0.",
+        gt=0,
+        le=0.5,
     )
 
     @property

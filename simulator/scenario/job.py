@@ -75,6 +75,11 @@ class Setup(Settings):
     def _check_needs(self) -> Self:
         for fault in (self.system.logs.lost, self.system.logs.late):
             mechanism = fault.signal and SIGNALS[fault.signal].mechanism
+            if (topic := max(fault.users.named_topics(), default=0)) >= self.world.topics.count:
+                raise refusal(
+                    "system",
+                    f"logs names topic {topic}, but topics run from 0 to {self.world.topics.count - 1}",
+                )
             if mechanism and not self.world.is_on(mechanism):
                 raise refusal(
                     "system", f"the signal '{fault.signal}' needs `world.{mechanism}.enabled: true`"

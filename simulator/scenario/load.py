@@ -11,7 +11,7 @@ from simulator.core.errors import InputError, unknown_name
 from simulator.core.registry import COMPONENTS
 from simulator.metrics.own import Metric
 from simulator.plugins.loading import Plugin, load_plugins
-from simulator.scenario.arms import DEFAULTS, Timeline, as_setup
+from simulator.scenario.arms import DEFAULTS, MISPLACED, Timeline, as_setup
 from simulator.scenario.counterparts import with_counterparts
 from simulator.scenario.grid import Cell, Grid
 from simulator.scenario.job import Job, Setup, Warmup
@@ -201,7 +201,13 @@ def _read_world(path: Path) -> Tree:
 
 
 def _as_study(data: Tree, top: KeyPath) -> Study:
-    arms = data.get("arms")
+    arms, tests = data.get("arms"), data.get("tests")
+    # A stored scenario has `tests` of its own, which tell of its rollouts.
+    is_stored = isinstance(tests, dict) and all(
+        isinstance(test, dict) and "launched" in test for test in tests.values()
+    )
+    for key in MISPLACED.keys() & data.keys() - ({"tests"} if is_stored else set()):
+        raise error_at(trace(data, (key,)), MISPLACED[key])
     for name in arms if isinstance(arms, dict) else ():
         if data["arms"][name] is None:
             known = [other for other, arm in data["arms"].items() if arm is not None]

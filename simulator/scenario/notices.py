@@ -115,6 +115,10 @@ def _off_in_system(system: SystemSettings) -> dict[str, str]:
     off = {
         f"system.{key}": f"`system.{key}.enabled` is false" for key, part in parts.items() if _is_off(part)
     }
+    if not system.logs.lost.share:
+        off["system.logs.lost"] = "`system.logs.lost.share` is 0"
+    if not system.logs.late.hours:
+        off["system.logs.late"] = "`system.logs.late.hours` is 0"
     if not serving(system.rank):
         off.setdefault("system.prerank", "pre-rank is skipped when no ranker serves")
     return off

@@ -114,11 +114,11 @@ def _claim_faults(claim: Claim, grid: Grid, timelines: dict[str, Timeline]) -> F
     lacking = [name for name in names if claim.metric not in metrics_of(timelines[name])]
     if len(lacking) == len(names):
         yield ("metric",), unknown_name("metric", claim.metric, metrics_of(timelines[names[0]]))
-    if lacking:
-        family, _, member = claim.metric.partition(".")
+    family, _, member = claim.metric.partition(".")
+    if lacking and family not in TEST_METRICS:  # An arm without the test never ships it.
         yield (
             ("metric",),
-            f"arm '{lacking[0]}' never has the {'test' if family in TEST_METRICS else 'channel'} '{member}'",
+            f"arm '{lacking[0]}' never has the channel '{member}'",
         )
     yield from _margin_faults(claim)
     split = all(_has_rollout([timelines[name]]) for name in names)

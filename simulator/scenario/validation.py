@@ -16,7 +16,7 @@ WORDING = {
     "dict_type": NEEDS_MAPPING,
     "model_type": NEEDS_MAPPING,
     "list_type": "needs a list",
-    "tuple_type": "needs a list like [0, 7]",
+    "tuple_type": "needs a list in square brackets",
     "string_type": "needs text (in quotes, if it holds a colon)",
 }
 
@@ -62,7 +62,7 @@ def _explain(details: ErrorDetails, data: Tree, at: KeyPath) -> InputError:
     message = details["msg"].removeprefix("Value error, ")
     if kind == "missing":
         absent = details["loc"][-1]
-        message = WORDING["tuple_type"] if isinstance(absent, int) else f"needs `{absent}`"
+        message = "needs a list like [0, 7]" if isinstance(absent, int) else f"needs `{absent}`"
     elif kind == "literal_error":
         message = unknown_name(
             "value", given, context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
@@ -74,4 +74,6 @@ def _explain(details: ErrorDetails, data: Tree, at: KeyPath) -> InputError:
     elif kind not in ("at_key", "value_error"):
         wanted = WORDING.get(kind, message.replace("Input should", "should").split(", ")[0])
         message = f"{wanted}, not {given!r:.60}"
+        if context.get("le") == 1 and isinstance(given, int | float) and given <= 100:
+            message += f"; for a percentage, write {given:g}%"
     return error_at((*at, *path), message)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from worlds import FIXED_POPULATION, job, metrics, rate, scenarios, watch
 
-from simulator.engine.simulation import Simulation, advance
+from simulator.engine.simulation import Simulation, advance, run_job
 
 DOWN = {"system.rank": {"use": "formula"}, "system.recall.channels.two_tower": None}
 FAULTS = {
@@ -158,3 +158,11 @@ def test_faults_reach_late_signals_too(logs, least, most):
         return simulation.recommender.store.states["shop"].sales[:, 0].sum()
 
     assert least <= sales({"system.logs": logs}) / sales({}) <= most
+
+
+@pytest.mark.parametrize("fault", ["lost", "late", "stale"])
+def test_a_floor_is_reported_by_what_was_really_shown(fault):
+    floor = {"system.placement.floor": {"use": "exposure_floor", "exposures": 30, "within_days": 4}}
+    tables = run_job(job(STILL | floor | struck(FAULTS[fault], 1, 3), users=60, items=200, days=4))
+    missing = np.maximum(30 - tables.items["exposures"], 0).mean() / 30
+    assert 0 < missing == pytest.approx(rate(pd.DataFrame(tables.metrics), "floor_shortfall"))

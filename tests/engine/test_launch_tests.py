@@ -144,6 +144,28 @@ def test_the_rule_reads_the_log_and_not_the_truth():
     assert decisions.goal_with[0] > decisions.goal_without[0]
 
 
+@pytest.mark.parametrize("lost", [{"share": 0.8}, {"share": 0.8, "signal": "sale"}])
+def test_sales_that_the_treated_log_loses_are_missing_from_the_reading(lost):
+    test = {
+        "change": {"system.logs.lost": lost},
+        "days": 6,
+        "ship_if": [{"metric": "gmv_per_user"}],
+        "what_if": False,
+    }
+    shop = {"world.commerce": {"enabled": True, "base": 2, "delay_days": 0.1}, "system.slate_size": 10}
+    assert run(shop | entering({"t": test}), users=1500)[0].read[0] == pytest.approx(-0.8, abs=0.15)
+
+
+def test_the_sides_of_a_test_share_a_pins_daily_exposures():
+    pin = {
+        "system.placement.pin": {"use": "pinned", "items": 5, "daily_exposures": 20},
+        "world.turnover.enabled": False,
+    }
+    tests = {"x": {"days": 1, "ship_if": [], "holdback": {"days": 4, "share": 0.2}}, "y": {"days": 2}}
+    pinned = run(pin | entering(tests))[1].query("metric == 'channel_share.pin'").numerator
+    assert [*pinned] == pytest.approx([100] * 8, abs=10)
+
+
 @pytest.mark.parametrize("metric", ["clicks_per_user", "ctr", "dau", "time_spent", "gmv_per_user"])
 def test_the_reading_is_what_pandas_makes_of_the_exported_log(metric):
     changes = (

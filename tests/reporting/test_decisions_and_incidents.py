@@ -6,8 +6,11 @@ import pytest
 from runs import SMALL_WORLD
 
 import simulator
+from simulator.analysis.ab_tests import outcome
 from simulator.analysis.incidents import damage
 from simulator.results.run import Incident, Run
+from simulator.runs.simulate import run_study
+from simulator.scenario.load import load_scenario
 from simulator.scenario.study import Study
 
 NAME = "<b>&"
@@ -54,6 +57,23 @@ def test_a_run_that_is_stopped_and_resumed_has_the_same_decisions_and_page(tmp_p
     ):
         assert words in page
     assert NAME not in page and "Launch of" not in page
+
+
+def test_a_claim_can_compare_shipping_with_an_arm_that_has_no_such_test():
+    arms = {"plain": {}, "team": {"timeline": {1: {"tests": {"t": {"days": 1, "ship_if": []}}}}}}
+    claim = {"say": "s", "metric": "shipped.t", "days": [2, 7], "arm": "team", "expect": "higher"}
+    assert [*simulator.run(STUDY | {"arms": arms, "claims": [claim]}, jobs=1).claims.difference] == [1]
+
+
+def test_a_ramp_that_was_rolled_back_is_read_on_the_days_that_it_ran():
+    ramp = {"change": {"system.slate_size": 1}, "share": 0.5, "guardrails": [{}]}
+    run = run_study(
+        load_scenario(STUDY | {"world": SMALL_WORLD | {"users.count": 600}, "arms": {"a": {"rollout": ramp}}})
+    )
+    assert (
+        outcome(run, "a", "clicks_per_user").days == (0, run.decisions.day.max())
+        and run.decisions.day.max() < 6
+    )
 
 
 @pytest.mark.parametrize(

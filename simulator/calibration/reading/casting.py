@@ -5,6 +5,7 @@ from typing import NamedTuple
 import duckdb
 
 from simulator.calibration.database import Database
+from simulator.calibration.reading.columns import AFTER_CLICK
 from simulator.calibration.reading.options import LogFile
 from simulator.calibration.reading.slates import NO, YES
 from simulator.calibration.reading.source import Column
@@ -105,6 +106,18 @@ def _casts(
         ),
         "event": Cast("lower(event)", "event IS NULL", "the kind of event"),
     }
+    casts["rating"] = Cast(
+        NUMBER.format("rating"),
+        "rating NOT NULL AND (abs(new_rating) < 1e9) IS NOT true",
+        "a number; --column rating= leaves the column out",
+    )
+    for role in AFTER_CLICK:
+        casts[role] = Cast(
+            f"CASE WHEN lower({role}) IN {YES} THEN true WHEN lower({role}) IN {NO} THEN false "
+            f"ELSE {NUMBER.format(role)} > 0 END",
+            f"{role} NOT NULL AND new_{role} IS NULL",
+            f"a flag or a number; --column {role}= leaves the column out",
+        )
     for role in columns.keys() & _IDS:
         rounded = _rounded(role, columns[role].exact_below)
         casts[role] = Cast(

@@ -29,8 +29,26 @@ NAMES = {
     "category": ["category_id cat topic topic_id genre"],
     "propensity": ["propensity_score pscore action_prob logging_prob"],
     "event": [],
+    "rating": ["ratings stars overall", "score"],
+    "liked": ["like likes is_like is_liked"],
+    "followed": ["follow is_follow"],
+    "shared": ["share is_share is_forward"],
+    "commented": ["comment is_comment"],
+    "disliked": ["dislike is_dislike is_hate"],
+    "bought": ["sale spend purchase purchased is_buy converted conversion"],
 }
 """Each role's other names, in ranks: an earlier rank wins. Case, spaces and punctuation do not count."""
+AFTER_CLICK = {
+    "liked": "like",
+    "followed": "follow",
+    "shared": "share",
+    "commented": "comment",
+    "disliked": "dislike",
+    "bought": "sale",
+}
+"""The signal behind each role."""
+OUTCOMES = ("rating", *AFTER_CLICK)
+"""These roles go by name only if their columns hold numbers or flags."""
 SLATES = "items item_ids slate shown impressions inview article_ids_inview recommendations"
 CLICKED_ITEMS = "article_ids_clicked clicked_item clicked_items clicked_item_id clicked_item_ids clicked_ids"
 EVENTS = "event event_type event_name action action_type behavior behavior_type behaviour interaction_type"
@@ -68,7 +86,8 @@ def parse_choices(arguments: Sequence[str]) -> dict[str, str]:
 
 def known_names(chosen: Mapping[str, str]) -> set[str]:
     """Folded. A header has more of them than any other row."""
-    usual = " ".join([*NAMES, *(rank for ranks in NAMES.values() for rank in ranks), SLATES, EVENTS]).split()
+    names = [" ".join([role, *ranks]) for role, ranks in NAMES.items() if role not in OUTCOMES]
+    usual = " ".join([*names, SLATES, EVENTS]).split()
     return {fold(name) for name in [*usual, *chosen.values()] if fold(name) and not name.isdecimal()}
 
 

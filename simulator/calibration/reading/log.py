@@ -9,7 +9,7 @@ import duckdb
 from simulator.calibration.database import Database
 from simulator.calibration.reading.account import Reading
 from simulator.calibration.reading.casting import SURPLUS, load_rows
-from simulator.calibration.reading.columns import NAMES
+from simulator.calibration.reading.columns import AFTER_CLICK, NAMES
 from simulator.calibration.reading.days import date_of, drop_strays, number_days
 from simulator.calibration.reading.events import fold_events
 from simulator.calibration.reading.guests import drop_padding, forget_guests
@@ -20,6 +20,7 @@ from simulator.calibration.reading.roles import INTERACTIONS, find_roles, hints
 from simulator.calibration.reading.slates import select_rows, unnest_slates
 from simulator.calibration.reading.source import open_source
 from simulator.calibration.reading.times import find_spelling
+from simulator.calibration.reading.wide import lengthened
 from simulator.core.errors import InputError
 
 _MALFORMED = {
@@ -31,7 +32,7 @@ _COUNTED = {"user": "user_id", "item": "item_id", "position": "position", "day":
 
 def read_log(database: Database, file: LogFile) -> Reading:
     with _explained(database, file):
-        source = open_source(database, file)
+        source = lengthened(database, open_source(database, file), file)
         roles = find_roles(database, source.columns, file)
         columns = {role: source.columns[roles.places[role]] for role in NAMES if role in roles.places}
         names = {role: column.name for role, column in columns.items()}
@@ -49,10 +50,11 @@ def read_log(database: Database, file: LogFile) -> Reading:
         notes += _clean(database, names, is_dated, file)
         notes += hints(roles, list(columns), file)
         kept = _make_log(database)
+        idle = [role for role in AFTER_CLICK if role in names and role not in kept]
         dates = database.row("SELECT min(timestamp), max(timestamp) FROM rows") if is_dated else None
         return Reading(
-            names=names,
-            unused=list(roles.unused().values()),
+            names={role: name for role, name in names.items() if role not in idle},
+            unused=[*roles.unused().values(), *(names[role] for role in idle)],
             roles=kept,
             counts=_count(database, kept),
             dates=(date_of(dates[0]), date_of(dates[1])) if dates else None,
@@ -72,15 +74,20 @@ def _clean(database: Database, names: dict[str, str], is_dated: bool, file: LogF
         notes += forget_guests(database, names["user_id"], file.guests)
     roles = database.names("rows")
     has_clicks = "click" in roles
-    filled = database.row(f"SELECT {', '.join(f'count({role})' for role in roles)} FROM rows")
+    counts = (f"count(*) FILTER ({role})" if role in AFTER_CLICK else f"count({role})" for role in roles)
+    filled = database.row(f"SELECT {', '.join(counts)} FROM rows")
     for role, count in zip(roles, filled, strict=True):
-        if role != "click" and not (count and (has_clicks or role in (*INTERACTIONS, "category"))):
+        if role != "click" and not (count and (has_clicks or role in (*INTERACTIONS, "category", "rating"))):
             database.run(f"ALTER TABLE rows DROP COLUMN {role}")
-            notes += [f"Column '{names[role]}' has no values to use."] if role in names and not count else []
+            notes += (
+                [f"Column '{names[role]}' has no values to use."]
+                if role in names and not count and role not in AFTER_CLICK
+                else []
+            )
     roles = database.names("rows")
     if has_clicks:
         _check_clicks(database, names.get("click") or names.get("event") or names["item_id"])
-    elif missing := [role for role in INTERACTIONS if role not in roles]:
+    elif missing := [role for role in INTERACTIONS[: 2 if "rating" in roles else None] if role not in roles]:
         raise InputError(f"it has no {missing[0]}, and a log of interactions needs {', '.join(INTERACTIONS)}")
     else:
         notes.append("It does not say what was shown, so each row counts as something that a user chose.")

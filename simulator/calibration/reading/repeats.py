@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from simulator.analysis.numbers import counted
 from simulator.calibration.database import Database
+from simulator.calibration.reading.columns import AFTER_CLICK
 from simulator.core.errors import InputError
 
 SKEW = 1.3
@@ -33,7 +34,8 @@ def merge_repeats(database: Database, logged: Collection[str], choice: str | Non
     if not (spare := _spare(database, keys, sure)):
         return []
     merged = ", ".join(
-        role if role in keys else f"{'max' if role == 'click' else 'min'}({role})" for role in roles
+        role if role in keys else f"{'max' if role in ('click', *AFTER_CLICK) else 'min'}({role})"
+        for role in roles
     )
     database.run(
         f"""CREATE OR REPLACE TEMP TABLE rows AS FROM rows WHERE NOT ({sure})

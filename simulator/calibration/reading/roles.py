@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from simulator.calibration.database import Database
@@ -58,7 +59,7 @@ def find_roles(database: Database, columns: list[Column], file: LogFile) -> Role
     # A slate comes first: EB-NeRD's `article_id` is the page that the slate was shown on.
     look_for("item_id", lambda name, held: _is_slate_name(name) and held.has_several())
     for role in names.NAMES:
-        if role != "event":
+        if role not in ("event", *names.OUTCOMES):
             look_for(role)
     look_for("item_id", lambda _, held: held.is_marked())
     look_for("timestamp", lambda name, held: fold(name) == "hour" and min(map(len, held.texts or [""])) >= 8)
@@ -74,6 +75,11 @@ def find_roles(database: Database, columns: list[Column], file: LogFile) -> Role
             look_for("event", lambda _, held: any(text.lower() in IMPRESSIONS for text in held.texts))
     if "event" in places:
         places.pop("click", None)
+    if places.keys() & {"click"} and not roles.has_slates:
+        for role in names.AFTER_CLICK:
+            look_for(role, partial(_is_outcome, role))
+    elif not places.keys() & {"click", "event"} and not roles.has_slates:
+        look_for("rating", lambda _, held: _is_rating(held) and held.is_numbers())
     _check_complete(database, roles, file)
     return roles
 
@@ -83,6 +89,12 @@ def hints(roles: Roles, filled: list[str], file: LogFile) -> Iterator[str]:
         like = [name for name in roles.unused().values() if words_of(name) & _HINTS[role]]
         if like and role not in filled and role not in file.columns:
             yield f"No column was taken for {role}. If one of {listing(like)} is, add --column {role}=NAME."
+
+
+def _is_outcome(role: str, name: str, held: Values) -> bool:
+    """A count, such as an item's `likes`, is none. A sale may be the amount paid."""
+    fits = held.is_flags() or (role == "bought" and held.is_numbers())
+    return fits and not held.is_list() and is_among(name, " ".join([role, *names.NAMES[role]]))
 
 
 def _is_slate_name(name: str) -> bool:
@@ -121,7 +133,11 @@ def _check_complete(database: Database, roles: Roles, file: LogFile) -> None:
     has_clicks = is_marked or bool(places.keys() & {"click", "event"})
     if "item_id" in places and not has_clicks and "click" not in file.columns:
         _check_no_click(database, roles)
-    if missing := [role for role in INTERACTIONS[: 1 if has_clicks else None] if role not in places]:
+    if missing := [
+        role
+        for role in INTERACTIONS[: 1 if has_clicks else 2 if "rating" in places else None]
+        if role not in places
+    ]:
         example = ", ".join((each.texts or [""])[0][:20] for each in roles.values[:40])
         cure = f"it has no header, and begins {example}; give" if header[0] == "1" else "give its name, or"
         raise InputError(
@@ -132,7 +148,7 @@ def _check_complete(database: Database, roles: Roles, file: LogFile) -> None:
     if file.events and not places.keys() & {"click", "event"}:
         raise InputError(f"--event needs --column event=NAME, which is one of: {listing(header)}")
     if not has_clicks:
-        for role in places.keys() - {*INTERACTIONS, "category"}:
+        for role in places.keys() - {*INTERACTIONS, "category", "rating"}:
             del places[role]
     elif "click" not in file.columns:
         _check_not_totals(roles)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from simulator.calibration.database import Database
-from simulator.calibration.reading.source import Column, trimmed
+from simulator.calibration.reading.source import BLANKS, Column, trimmed
 
 Cell = str | list[str | None] | None
 YES, NO = ("true", "t", "yes", "y"), ("false", "f", "no", "n")
@@ -52,6 +52,12 @@ class Values:
 
     def is_flags(self) -> bool:
         return {entry.lower() for entry in self.entries()} <= {*YES, *NO, "0", "1", "0.0", "1.0", ""}
+
+    def is_numbers(self) -> bool:
+        return all(
+            re.fullmatch(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?", text) or text.lower() in BLANKS
+            for text in self.texts
+        )
 
     def runs_beside(self, other: "Values") -> bool:
         """Whether it has an entry for each of the other's, in most rows."""

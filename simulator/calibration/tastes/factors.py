@@ -11,14 +11,15 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from simulator.core.arrays import Doubles, Floats, Ints
+from simulator.core.arrays import Doubles, Floats, Ints, floats
 
 AXES, ROUNDS, _BIAS_ROUNDS = 16, 40, 4
 _RIDGE = 30.0
 """In rows: how strongly the traits are taken to tell nothing."""
 _LEAST_KNOWN, _PRUNED_FROM = 0.003, 12
 """From that round on, an axis is dropped if its means add less variance to the log-odds."""
-_DAMPING = 0.4
+_DAMPING, _LONGEST_STEP = 0.3, 1.0
+"""The step is in log-odds."""
 _NODES, _NODE_WEIGHTS = (-np.sqrt(3), 0, np.sqrt(3)), (1 / 6, 2 / 3, 1 / 6)
 """Gauss-Hermite, for the mean over a normal."""
 _CELLS_AT_ONCE, _ROWS_AT_ONCE = 250_000, 10_000
@@ -45,7 +46,7 @@ class Side(NamedTuple):
 
     @property
     def spreads(self) -> Floats:
-        return np.sqrt(np.einsum("nii->ni", self.covariances))
+        return np.asarray(np.sqrt(np.einsum("nii->ni", self.covariances)))
 
     def second_moment(self) -> Doubles:
         means = self.means.astype(np.float64)
@@ -131,10 +132,8 @@ def _with_axes(
     """Starts the items' axes from the main directions of what the biases leave unexplained."""
     errors = as_matrix(evidence[1] - evidence[0] * biases.predict(cells.users, cells.items)[0])
     directions = main_directions(errors, AXES)[1]
-    sides = []
-    for side, vectors in zip(
-        biases, (np.zeros((len(biases.users.means), directions.shape[1])), directions), strict=True
-    ):
+    sides, starts = [], [floats(len(biases.users.means), directions.shape[1]), directions]
+    for side, vectors in zip(biases, starts, strict=True):
         wide = _blank(len(vectors), vectors.shape[1], 0)
         wide.means[:] = np.column_stack([0.5 * vectors, side.means])
         wide.covariances[:, -1, -1] = side.covariances[:, 0, 0]
@@ -164,12 +163,12 @@ def _of_clicks(cells: Cells, means: Floats, variances: Floats) -> Floats:
         turn = (1 - pull) / np.maximum(1 - cells.attention * pull, 1e-6)
         slopes += share * (cells.values - expected) * turn
         weights += share * expected * (1 - pull) * turn
-    return np.stack([weights, weights * means + slopes])
+    return np.asarray([weights, weights * means + slopes])
 
 
 def _of_ratings(cells: Cells, means: Floats, variances: Floats) -> Floats:
     noise = max(float(np.mean((cells.values - means) ** 2 + variances)), 0.01)
-    return np.stack([np.ones_like(means), cells.values]) / np.float32(noise)
+    return np.asarray([np.ones_like(means), cells.values] / np.float32(noise))
 
 
 def _update(side: Side, other: Side, weights: csr_array, pulls: csr_array, traits: Floats) -> Side:
@@ -188,7 +187,10 @@ def _update(side: Side, other: Side, weights: csr_array, pulls: csr_array, trait
         new.covariances[part] = np.linalg.inv(sums[:, :, :width] + precision)
         pulled = pulls[part] @ inputs[:, :width] - sums[:, :, width] + centres[part] @ precision
         new.means[part] = np.einsum("nij,nj->ni", new.covariances[part], pulled)
-    return new
+    # Where a chance is near 0 or 1, a Newton step overshoots without bound.
+    steps, usual = new.means - side.means, moments.mean(axis=0).reshape(width, -1)[:, :width]
+    sizes = np.sqrt(np.einsum("ni,ni->n", steps @ usual, steps))
+    return new._replace(means=side.means + steps / np.maximum(sizes / _LONGEST_STEP, 1)[:, None])
 
 
 def _prior(side: Side, traits: Floats) -> tuple[Floats, Doubles]:

@@ -6,9 +6,15 @@ import numpy as np
 
 from simulator.core.arrays import EMPTY, Ints, Longs, ints
 from simulator.core.public import Turnover, nobody, nothing
-from simulator.core.tables import Vacancies, copy_users, reset
+from simulator.core.tables import PerItem, Vacancies, copy_users, reset
 from simulator.recommender.features.groups import FEATURE_GROUPS, Schema
-from simulator.recommender.features.statistics import FIRST_PLACEMENT, FUNNEL, FeatureSettings, no_statistics
+from simulator.recommender.features.statistics import (
+    FIRST_PLACEMENT,
+    FUNNEL,
+    FeatureSettings,
+    Statistics,
+    no_statistics,
+)
 from simulator.recommender.serving.view import View
 from simulator.recommender.training.log import Credit, Page
 from simulator.recommender.training.targets import still_there
@@ -19,6 +25,13 @@ class Shown(NamedTuple):
     placed_by: Ints
     placements: dict[int, tuple[str, str]]
     """The name and `use` behind each bit of `placed_by`."""
+    was_unheard: bool
+
+
+class _Unheard(NamedTuple):
+    """What a fault has kept from the counts. Only reports read it."""
+
+    exposures: PerItem[Longs]
 
 
 class FeatureStore:
@@ -28,6 +41,7 @@ class FeatureStore:
         self.states: dict[str, Any] = {}
         """Of each feature group that is kept."""
         self._placement_rows: dict[tuple[str, str], int] = {}
+        self._unheard = _Unheard(np.zeros(0, np.int64))
         self._backlog: list[Shown | Credit] = []
         """What came while the features were stale."""
 
@@ -42,7 +56,7 @@ class FeatureStore:
 
     def turn_over(self, turnover: Turnover, vacancies: Vacancies, settings: FeatureSettings) -> None:
         self.audience, self.catalogue = turnover.applied(self.audience, self.catalogue)
-        self.statistics = reset(self.statistics, vacancies)
+        self.statistics, self._unheard = reset(self.statistics, vacancies), reset(self._unheard, vacancies)
         self.statistics.fade(settings)
         if turnover.records.any():
             clicks, exposures = turnover.records.T.astype(np.float64)
@@ -59,22 +73,29 @@ class FeatureStore:
         if view.feature_settings.stale:
             self._backlog.append(news)
         elif isinstance(news, Shown):
-            self._observe(*news, view)
+            self._observe(news, view)
         else:
             for name, state in self.states.items():
                 FEATURE_GROUPS[name].on_late_signal(state, news, view)
+
+    def note_unheard(self, slates: Ints, sign: int = 1) -> None:
+        np.add.at(self._unheard.exposures, slates[slates != EMPTY], sign)
+
+    def with_unheard(self) -> Statistics:
+        return self.statistics._replace(exposures=self.statistics.exposures + self._unheard.exposures)
 
     def catch_up(self, view: View) -> None:
         backlog, self._backlog = self._backlog, []
         for news in backlog:
             self.hear(news, view)
 
-    def _observe(
-        self, page: Page, placed_by: Ints, placements: dict[int, tuple[str, str]], view: View
-    ) -> None:
+    def _observe(self, shown: Shown, view: View) -> None:
+        page, placed_by, placements, was_unheard = shown
         if page.day < view.day:  # Users' lists are in the order of days, so it counts as today's.
             page = page.only(still_there(page.shown.items, page.shown.users, page.day, view) != EMPTY)
             page = page._replace(requests=page.requests._replace(day=view.day))
+        if was_unheard:
+            self.note_unheard(page.shown.items, -1)
         rows = ints(*placed_by.shape, fill=FUNNEL)
         for bit, placement in placements.items():
             rows[placed_by == bit] = self._row_of(placement)

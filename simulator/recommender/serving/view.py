@@ -49,6 +49,8 @@ class View:
     refresh: int
     """Counts the refreshes of the items' features. Views of the same one share `_held`."""
     _held: dict[Hashable, Any]
+    audience_share: float = 1.0
+    """Of all users, those whom it serves. A test splits them."""
     days_since_training: float = 1.0
     """It is set for a training."""
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import EMPTY, Longs
+from simulator.core.arrays import EMPTY, Bools, Longs
 from simulator.core.signals import LateSignal
 from simulator.recommender.serving.view import View
 from simulator.recommender.training.log import Credit, Page
@@ -42,16 +42,22 @@ class Attribution:
     def expire(self, day: int) -> None:
         self._held = {key: held for key, held in self._held.items() if day <= held[0].last_day}
 
+    def knows(self, late: LateSignal) -> Bools:
+        """For each, whether it holds the impression."""
+        found = self._find(late)
+        return np.isin(np.arange(len(late.amounts)), found[1] if found else [])
+
     def credit(self, late: LateSignal) -> Credit | None:
         """None if this recommender did not log the impressions, or no longer holds them."""
+        found = self._find(late)
+        return found[0] if found and len(found[1]) else None
+
+    def _find(self, late: LateSignal) -> tuple[Credit, Longs] | None:
+        """The credit, and the signal's rows that it covers."""
         for held in self._held.get(late.shown, []):
             places = np.searchsorted(held.user_ids, late.user_ids)
             if places[0] < len(held.rows) and held.user_ids[places[0]] == late.user_ids[0]:
                 rows = held.rows[places]
                 found, positions = np.nonzero(held.item_ids[rows] == late.item_ids[:, None])
-                return (
-                    Credit(late.signal, held.page, rows[found], positions, late.amounts[found])
-                    if len(found)
-                    else None
-                )
+                return Credit(late.signal, held.page, rows[found], positions, late.amounts[found]), found
         return None

@@ -5,7 +5,7 @@ from functools import partial
 
 from simulator.analysis.decisions import METHOD, Record, records
 from simulator.analysis.paired import Interval
-from simulator.reporting import marks
+from simulator.reporting import marks, wording
 from simulator.reporting.chart import Chart
 from simulator.reporting.contents import sampling
 from simulator.reporting.sheet import Sheet, same_range, scale
@@ -22,7 +22,7 @@ def read_and_gave(run: Run) -> Iterator[Chart]:
         yield Chart(
             "decisions" if page == 1 else f"decisions_{page}",
             "What each test read, and what its change gave",
-            f"In the metric of each test's first rule. {sampling(run, 'whiskers')}",
+            f"In each test's first metric: {wording.titles(*dict.fromkeys(each.goal for each in found))}. {sampling(run, 'whiskers')}",
             METHOD,
             partial(_draw, run, found[start : start + ROWS_A_CHART]),
         )
@@ -34,7 +34,14 @@ def _draw(run: Run, shown: list[Record], sheet: Sheet) -> None:
         "It gave, to the end": [each.gave for each in shown],
         "Shipped or kept": [Interval(*[each.in_force] * 3) for each in shown],
     }
-    panels = marks.row_panels(sheet, list(columns), [f"{each.universe}: {each.title}" for each in shown])
+    panels = marks.row_panels(
+        sheet,
+        list(columns),
+        [
+            f"{each.universe}: {each.title}" + " (stopped)" * ({*each.outcomes} == {"stopped"})
+            for each in shown
+        ],
+    )
     looks, labels = looks_of(run), ("Relative change", "Relative change", "Share of replicates")
     for axes, values, label in zip(panels, columns.values(), labels, strict=True):
         for row, (record, value) in enumerate(zip(shown, values, strict=True)):

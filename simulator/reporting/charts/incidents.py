@@ -43,7 +43,9 @@ def _draw(run: Run, universes: list[str], metric: str, sheet: Sheet) -> None:
         harmed, normal = daily_pair(run, struck[universe][0], metric)
         level = np.where(normal.any(axis=0), normal.mean(axis=0), np.nan)
         gaps = marks.intervals((harmed - normal) / level)
-        marks.band(axes, range(run.study.days), gaps, looks[universe], universe)
+        marks.band(
+            axes, range(run.study.days), gaps, looks[universe], universe, whole=run.study.replicates > 3
+        )
         axes.axhline(0, **marks.GUIDE)
         marks.day_axis(axes, run, universe)
         scale(axes.yaxis, "Relative change", percent=True)

@@ -34,6 +34,10 @@ class ValueFormula(Objective):
     @classmethod
     def _check_weights(cls, weights: dict[str, float]) -> dict[str, float]:
         for name in weights:
+            if name == "enjoyment":
+                raise ValueError(
+                    "enjoyment is hidden from the recommender; weigh signals that hint at it, like `like`"
+                )
             if name not in (known := ["click", *heads()]):
                 raise ValueError(unknown_name("signal", name, known))
         if not any(weights.values()):

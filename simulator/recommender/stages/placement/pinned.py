@@ -49,7 +49,10 @@ class Pinned(DraftPlacement):
         members = pool[np.argsort(~state.chosen[pool], kind="stable")][: self.items]
         state.chosen[:] = False
         state.chosen[members] = True
-        state.owed[:] = self.daily_exposures or 2**31 - 1
+        state.owed[:] = 2**31 - 1
+        if self.daily_exposures:  # Each side of a test delivers its share, rounded at random.
+            rounding = view.draws.uniform("pin's share", view.catalogue.id[members], view.day)
+            state.owed[members] = self.daily_exposures * view.audience_share + rounding
 
     def apply(self, model: Campaign, draft: Draft, source: int, batch: Batch) -> None:
         members, positions = slots_of(model.chosen), self.fixed_positions(batch.slate_size)

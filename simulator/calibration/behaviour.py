@@ -1,0 +1,88 @@
+"""What a log shows of how users behave. Each contrast is biased by the policy, and so is its simulated twin."""
+
+import math
+
+from simulator.calibration.database import Database
+from simulator.calibration.reading.columns import AFTER_CLICK
+
+REPEAT_DAYS, YOUNG_DAYS, WEEK = 14, 3, 7
+MIN_DAYS_FOR_AGEING, MIN_DAYS_FOR_COHORTS = 10, 14
+Figures = dict[str, float]
+
+
+def behaviour_in(
+    database: Database, table: str, roles: frozenset[str], known: Figures, one_in: int
+) -> Figures:
+    """`known` are the log's plain figures. Beside each figure stands the count that it rests on."""
+    found: Figures = {}
+    days = known.get("days", 0)
+    users = f"(FROM {table} WHERE user_id NOT NULL AND hash(user_id) % {one_in} = 0)"
+    if {"click", "user_id", "day"} <= roles:
+        found |= _contrast(database, "repeat_ctr", _repeats(users))
+    if {"position", "user_id", "request_id"} <= roles and "categories" in known:
+        found |= _contrast(database, "run_ctr", _runs(users))
+    if "click" in roles and days >= MIN_DAYS_FOR_AGEING:
+        found |= _contrast(database, "young_ctr", _ages(table))
+    if "user_id" in roles and days >= MIN_DAYS_FOR_COHORTS:
+        found |= _returns(database, users, int(days))
+    for role in roles & AFTER_CLICK.keys():
+        [count] = database.row(f"SELECT count(*) FILTER ({role} AND click) FROM {table}")
+        found |= {role: (count + 0.5) / (known["clicks"] + 1), f"{role}_count": count}
+    return found
+
+
+def _contrast(database: Database, name: str, rows: str) -> Figures:
+    """Mantel and Haenszel's ratio of the CTR of the `marked` rows to that of the others in their `stratum`."""
+    top, bottom, count = database.row(
+        f"""SELECT sum(hits * (size - marks) / size), sum(others * marks / size), least(sum(hits), sum(others))
+        FROM (
+            SELECT count(*) AS size, count(*) FILTER (marked) AS marks,
+                count(*) FILTER (marked AND click) AS hits, count(*) FILTER (click) - hits AS others
+            FROM ({rows}) GROUP BY stratum)
+        WHERE marks BETWEEN 1 AND size - 1"""
+    )
+    return {name: (top + 0.5) / (bottom + 0.5), f"{name}_count": count} if bottom else {}
+
+
+def _repeats(users: str) -> str:
+    """An item that the user passed over on an earlier day. Once it is clicked, its later days do not count."""
+    return f"""SELECT hash(item_id, position) AS stratum, click, count(*) OVER earlier > 0 AS marked FROM {users}
+        WINDOW earlier AS (PARTITION BY user_id, item_id ORDER BY day
+            RANGE BETWEEN {REPEAT_DAYS - 1} PRECEDING AND 1 PRECEDING)
+        QUALIFY NOT coalesce(bool_or(click) OVER earlier, false)"""
+
+
+def _runs(users: str) -> str:
+    """An item with another of its category above it."""
+    return f"""SELECT hash(user_id, category, position) AS stratum, click,
+            position > min(position) OVER (PARTITION BY user_id, request_id, category) AS marked
+        FROM {users} WHERE request_id NOT NULL AND category NOT NULL"""
+
+
+def _ages(table: str) -> str:
+    """The first days of an item that arrived during the log."""
+    return f"""SELECT hash(item_id, position) AS stratum, click, day < born + {YOUNG_DAYS} AS marked
+        FROM {table} JOIN (SELECT item_id, min(day) AS born FROM {table} GROUP BY item_id) USING (item_id)
+        WHERE born >= {YOUNG_DAYS}"""
+
+
+def _returns(database: Database, users: str, days: int) -> Figures:
+    """Of those who are first seen after the first week, and of those who were there in it."""
+    new, due, back, early, late, everyone = database.row(
+        f"""WITH visits AS (
+            SELECT *, min(day) OVER (PARTITION BY user_id) AS born FROM (SELECT DISTINCT user_id, day FROM {users}))
+        SELECT count(*) FILTER (day = born AND born >= {WEEK}),
+            coalesce(sum(least({WEEK}, {days - 1} - born)) FILTER (day = born AND born >= {WEEK}), 0),
+            count(*) FILTER (born >= {WEEK} AND day - born BETWEEN 1 AND {WEEK}),
+            count(*) FILTER (day < {WEEK}), count(*) FILTER (born < {WEEK} AND day >= {days - WEEK}),
+            count(*) FILTER (day = born AND born < {WEEK})
+        FROM visits"""
+    )
+    return {
+        "newcomers": (new + 0.5) / (everyone + 1) / (days - WEEK),
+        "newcomers_count": new,
+        "newcomer_return": (back + 0.5) / (due + 1),
+        "newcomer_return_count": min(new, back),
+        "weekly_hold": math.pow((late + 0.5) / (early + 0.5), WEEK / (days - WEEK)),
+        "weekly_hold_count": everyone,
+    }

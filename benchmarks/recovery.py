@@ -6,8 +6,6 @@ from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Annotated, Any, NamedTuple
 
-from simulator.calibration.reading.columns import AFTER_CLICK
-
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
@@ -17,7 +15,8 @@ import typer
 
 from simulator.calibration.calibrate import calibrate
 from simulator.calibration.findings import Calibration
-from simulator.calibration.policies import Policy
+from simulator.calibration.policies import RANDOM, STOCK, Policy
+from simulator.calibration.reading.columns import AFTER_CLICK
 from simulator.calibration.reading.options import LogFile
 from simulator.calibration.twin import replicates_by_appeal
 from simulator.calibration.world_file import write_world
@@ -83,6 +82,7 @@ _OTHER_POLICY = {
     "rank": {"use": "logistic"},
     "rerank": {"use": "mmr"},
 }
+_HOT_LIST = STOCK[RANDOM] | {"recall.channels": {"hot": {"use": "hot", "quota": 60}}}
 _CURVE = {"use": "position_curve", "attention": [1, 0.9, 0.8, 0.5, 0.45, 0.4, 0.3, 0.25, 0.2, 0.2]}
 HELD_OUT = {
     "steep": Case(
@@ -166,26 +166,46 @@ def recover(
     }
 
 
+def gains(scenario: dict[str, Any], world_file: Path | None = None) -> str:
+    """In CTR over 10 days from a cold start: the default system over the hot list, and that over random."""
+    ctrs = []
+    for system in ({}, _HOT_LIST, STOCK[RANDOM]):
+        plain = (
+            scenario | {"system": system, "days": 10, "warmup": {}} | ({"world": {}} if world_file else {})
+        )
+        plain.pop("system.placement.random", None)
+        # The true world is replicate 0 alone, and a world from tables differs little between replicates.
+        items = run_job(load_scenario(plain, world_file=world_file).job("base", 0)).items
+        ctrs.append(items["clicks"].sum() / items["exposures"].sum())
+    return f"personal over hot {ctrs[0] / ctrs[1] - 1:+.0%}, hot over random {ctrs[1] / ctrs[2] - 1:+.0%}"
+
+
 def main(
     names: Annotated[list[str] | None, typer.Argument(help="Default: every held-out world.")] = None,
     tastes: Annotated[bool, typer.Option(help="Learns tastes too.")] = True,
 ) -> None:
     for name in names or HELD_OUT:
+        case = (DEVELOPMENT | HELD_OUT)[name]
         with TemporaryDirectory() as folder:
-            calibration, errors = recover((DEVELOPMENT | HELD_OUT)[name], Path(folder), tastes)
+            calibration, errors = recover(case, Path(folder), tastes)
+            fitted = gains(case.scenario, Path(folder, "world.yaml"))
         print(
             f"{name}: {calibration.real['rows']:,.0f} rows in {errors['seconds']:.0f} s of CPU; "
             f"CTR {errors['ctr']:+.1%}, attention at worst {errors['attention']:+.1%}, "
-            f"quality {errors['quality']:+.1%}; policy: {calibration.fit.policy and calibration.fit.policy.name}",
+            f"quality {errors['quality']:+.1%}; policy: "
+            f"{calibration.fit.policy and calibration.fit.policy.name}",
             flush=True,
         )
-        known = load_scenario((DEVELOPMENT | HELD_OUT)[name].scenario).base.world.model_dump()
+        if calibration.tastes:
+            print(f"  {fitted}; truly {gains(case.scenario)}", flush=True)
+        known = load_scenario(case.scenario).base.world.model_dump()
         for knob, (low, high) in calibration.fit.ranges.items():
             group, key = knob.key.split(".")
             if knob.moment in BEHAVIOURS:
                 truth = known[group][key] * known[group].get("enabled", True)
                 print(
-                    f"  {knob.key}: {calibration.fit.changes[knob.key]:g} ({low:g} to {high:g}); truly {truth:g}"
+                    f"  {knob.key}: {calibration.fit.changes[knob.key]:g} ({low:g} to {high:g}); truly "
+                    f"{truth:g}"
                 )
 
 

@@ -1,4 +1,4 @@
-"""How well the tastes that `calibrate` learns foretell held-out interactions, beside a tuned ALS from `implicit`."""
+"""How well learned tastes predict held-out interactions, beside a tuned ALS from `implicit`."""
 
 import os
 from itertools import product
@@ -18,6 +18,7 @@ from simulator.calibration.reading.log import read_log
 from simulator.calibration.reading.options import LogFile
 from simulator.calibration.tastes.cells import Pairs, pairs_in
 from simulator.calibration.tastes.learning import learn_tastes
+from simulator.calibration.tastes.peaks import log_odds
 from simulator.core.arrays import Bools, Doubles, Floats
 
 TOP = 10
@@ -44,14 +45,17 @@ def compare(pairs: Pairs) -> None:
     seen[pairs.seen.users, pairs.seen.items] = held[pairs.held_out.users, pairs.held_out.items] = True
     tried = seen & (np.random.default_rng(0).random(seen.shape) < 0.15)
     best = max(GRID, key=lambda each: ndcg(als(seen & ~tried, *each), seen & ~tried, tried).mean())
-    started, (users, items) = process_time(), learn_tastes(pairs).factors
+    started, tastes = process_time(), learn_tastes(pairs)
     print(
-        f"{seen.sum():,} interactions; {users.means.shape[1] - 1} axes in {process_time() - started:.0f} s; ALS is best at {best}"
+        f"{seen.sum():,} interactions; {tastes.factors.axes} axes and {len(tastes.peaks.users)} second "
+        f"peaks in {process_time() - started:.0f} s; ALS is best at {best}"
     )
     ours, theirs, popular = (
         ndcg(scores, seen, held)
         for scores in (
-            users.means[:, :-1] @ items.means[:, :-1].T + items.means[:, -1],
+            log_odds(tastes.factors, tastes.peaks, *np.indices(seen.shape, np.int32).reshape(2, -1)).reshape(
+                seen.shape
+            ),
             als(seen, *best),
             np.tile(seen.sum(axis=0, dtype=np.float32), (len(seen), 1)),
         )

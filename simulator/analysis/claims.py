@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from simulator.analysis.ab_tests import noise_reduced, reading
-from simulator.analysis.evidence import lack_of_evidence, sides_of, unequal_days, unfailing_margin
+from simulator.analysis.evidence import (
+    lack_of_evidence,
+    sides_of,
+    too_few_decisions,
+    unequal_days,
+    unfailing_margin,
+)
 from simulator.analysis.findings import (
     caveats,
     control_clause,
@@ -83,7 +89,11 @@ def judge(run: Run, claim: Claim) -> Judgement:
 
     verdict: Verdict
     needed, as_claimed = None, False
-    if cause := lack_of_evidence(run, claim, pairs, days) or unfailing_margin(claim, values, level):
+    if (
+        cause := lack_of_evidence(run, claim, pairs, days)
+        or unfailing_margin(claim, values, level)
+        or too_few_decisions(claim, difference, level)
+    ):
         verdict, notes = "inconclusive", [f"no verdict, as {cause}"]
     elif claim.expect == "identical":
         unequal = unequal_days(run, claim.metric, *sides_of(run, claim, *pairs[0]), days)

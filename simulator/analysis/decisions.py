@@ -77,7 +77,9 @@ def records(run: Run) -> list[Record]:
 def sentences(run: Run) -> list[str]:
     """For the terminal."""
     return [
-        f"In {record.universe}, {record.title}: {', '.join(f'{count} {outcome}' for outcome, count in record.outcomes.items())}."
+        f"In {record.universe}, {record.title}: "
+        + ", ".join(f"{count} {outcome}" for outcome, count in record.outcomes.items())
+        + "."
         for record in records(run)
     ]
 

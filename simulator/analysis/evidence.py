@@ -1,9 +1,10 @@
 """Whether a run holds any evidence on a claim and, if it holds none, the likely cause."""
 
 import numpy as np
+from scipy.special import bdtr
 
 from simulator.analysis.numbers import counted, day_span, number
-from simulator.analysis.paired import Values, window_values
+from simulator.analysis.paired import CONFIDENCE, Values, window_values
 from simulator.metrics.definitions import describe, value_range
 from simulator.results.run import Run
 from simulator.scenario.study import Claim
@@ -81,6 +82,20 @@ def unfailing_margin(claim: Claim, values: Values, level: Values) -> str | None:
         return None
     advice = "narrow it" if relative else f"for a percentage, write {size:g}%"
     return f"at a level of {number(base, percent)}, a margin of {claim.within} cannot fail; {advice}"
+
+
+def too_few_decisions(claim: Claim, gaps: Values, level: Values) -> str | None:
+    """A t interval on yes or no is too narrow, and has no width when all replicates agree."""
+    if not claim.metric.startswith("shipped.") or claim.expect == "identical" or not len(gaps):
+        return None
+    differing = int((gaps != 0).sum())
+    if differing and 2 * bdtr(min((gaps > 0).sum(), (gaps < 0).sum()), differing, 0.5) <= 1 - CONFIDENCE:
+        return None
+    size, relative = claim.margin
+    # The rule of three: an outcome that n replicates never showed may still have a chance of 3 / n.
+    if claim.within is not None and len(gaps) * size * (level.mean() if relative else 1) >= 3:
+        return None
+    return f"the decision differs in {differing} of {counted(len(gaps), 'replicate')}, which may be chance"
 
 
 def _ever(run: Run, side: Side, metric: str, days: Days, column: str = "value") -> bool:

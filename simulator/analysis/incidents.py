@@ -12,9 +12,9 @@ from simulator.results.run import Incident, Run
 RECOVERED_WITHIN, RECOVERED_FOR_DAYS = 0.01, 3
 METHOD = (
     "Each replicate is set against the same replicate with no incident. A loss adds up the daily gaps from "
-    "the first incident's start, in days' worth of the metric: a loss of 1 equals one whole normal day. An arm has "
-    f"recovered once its loss is under {RECOVERED_WITHIN:.0%}, over the next {RECOVERED_FOR_DAYS} days and "
-    "over the rest of the run, in the mean of all replicates."
+    "the first incident's start, in days' worth of the metric: a loss of 1 equals one whole normal day. "
+    f"An arm has recovered once its loss is under {RECOVERED_WITHIN:.0%}, over the next {RECOVERED_FOR_DAYS} "
+    "days and over the rest of the run, in the mean of all replicates."
 )
 
 

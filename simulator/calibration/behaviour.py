@@ -1,4 +1,4 @@
-"""What a log shows of how users behave. Each contrast is biased by the policy, and so is its simulated twin."""
+"""What a log shows of how users behave. The policy biases each contrast, in a simulated log too."""
 
 import math
 
@@ -32,9 +32,10 @@ def behaviour_in(
 
 
 def _contrast(database: Database, name: str, rows: str) -> Figures:
-    """Mantel and Haenszel's ratio of the CTR of the `marked` rows to that of the others in their `stratum`."""
+    """Mantel and Haenszel's ratio of the `marked` rows' CTR to that of the others in their `stratum`."""
     top, bottom, count = database.row(
-        f"""SELECT sum(hits * (size - marks) / size), sum(others * marks / size), least(sum(hits), sum(others))
+        f"""SELECT sum(hits * (size - marks) / size), sum(others * marks / size),
+            least(sum(hits), sum(others))
         FROM (
             SELECT count(*) AS size, count(*) FILTER (marked) AS marks,
                 count(*) FILTER (marked AND click) AS hits, count(*) FILTER (click) - hits AS others
@@ -45,8 +46,9 @@ def _contrast(database: Database, name: str, rows: str) -> Figures:
 
 
 def _repeats(users: str) -> str:
-    """An item that the user passed over on an earlier day. Once it is clicked, its later days do not count."""
-    return f"""SELECT hash(item_id, position) AS stratum, click, count(*) OVER earlier > 0 AS marked FROM {users}
+    """An item that the user passed over on an earlier day. Its days after a click do not count."""
+    return f"""SELECT hash(item_id, position) AS stratum, click, count(*) OVER earlier > 0 AS marked
+        FROM {users}
         WINDOW earlier AS (PARTITION BY user_id, item_id ORDER BY day
             RANGE BETWEEN {REPEAT_DAYS - 1} PRECEDING AND 1 PRECEDING)
         QUALIFY NOT coalesce(bool_or(click) OVER earlier, false)"""
@@ -70,7 +72,8 @@ def _returns(database: Database, users: str, days: int) -> Figures:
     """Of those who are first seen after the first week, and of those who were there in it."""
     new, due, back, early, late, everyone = database.row(
         f"""WITH visits AS (
-            SELECT *, min(day) OVER (PARTITION BY user_id) AS born FROM (SELECT DISTINCT user_id, day FROM {users}))
+            SELECT *, min(day) OVER (PARTITION BY user_id) AS born
+            FROM (SELECT DISTINCT user_id, day FROM {users}))
         SELECT count(*) FILTER (day = born AND born >= {WEEK}),
             coalesce(sum(least({WEEK}, {days - 1} - born)) FILTER (day = born AND born >= {WEEK}), 0),
             count(*) FILTER (born >= {WEEK} AND day - born BETWEEN 1 AND {WEEK}),

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
+from simulator.calibration import fitting, table_fit
 from simulator.calibration.database import Database, open_database
 from simulator.calibration.findings import Calibration
-from simulator.calibration.fitting import MOST_RUNS, first_attention, fit, tastes_alone
+from simulator.calibration.fitting import fit_rates
 from simulator.calibration.policies import Policy
 from simulator.calibration.reading.account import Reading, printable
 from simulator.calibration.reading.log import read_log
 from simulator.calibration.reading.options import LogFile
 from simulator.calibration.sizing import size_for
 from simulator.calibration.spans import Split, measure_log
+from simulator.calibration.table_fit import attention_in, fit_tables, tastes_alone
 from simulator.calibration.tastes.cells import pairs_in
 from simulator.calibration.tastes.factors import ROUNDS
 from simulator.calibration.tastes.learning import learn_tastes, why_no_tastes
@@ -18,7 +22,7 @@ from simulator.calibration.twin import Twin
 from simulator.core.errors import InputError
 
 MIN_ROWS = 500
-_OF_TASTES = 0.25
+_OF_TASTES = 0.2
 
 
 def calibrate(file: LogFile, policy: Policy | None = None, with_tastes: bool = True) -> Calibration:
@@ -35,7 +39,7 @@ def fit_log(
     with_tastes: bool = True,
     on_step: Callable[[str, float], None] = lambda stage, share: None,
 ) -> Calibration:
-    """Fits the log that has been read into the database. `on_step` gets each step's rough share of the work."""
+    """Fits the log in the database. `on_step` gets each step's rough share of the work."""
     rows = reading.counts["row"]
     if rows < MIN_ROWS or reading.counts.get("click") == 0:
         found = "no click" if rows >= MIN_ROWS else f"only {rows} rows"
@@ -46,21 +50,25 @@ def fit_log(
     real = measure_log(database, reading, 0, split.fitted_days)
     held = measure_log(database, reading, *split) if split.held_days else None
     size = size_for(real, policy.warmup if policy else 0)
+    roles = reading.roles - (set() if "categories" in real else {"category"})
+    runs = fitting.MOST_RUNS + table_fit.MOST_RUNS * with_tastes
+    draft = None
+    if reading.roles & {"day", "click"}:
+        twin = Twin(database, reading.roles, real, size, int(held["days"]) if held else 0)
+        draft = fit_rates(twin, policy, lambda stage: on_step(stage, (1 - _OF_TASTES * with_tastes) / runs))
     tastes, why_not = None, "--no-tastes is given" if not with_tastes else "the log has no user ids"
     if with_tastes and "users" in real:
-        roles = reading.roles - (set() if "categories" in real else {"category"})
-        pairs = pairs_in(database, roles, reading.counts, split.is_held, first_attention(real, size.slate))
+        pairs = pairs_in(
+            database, roles, reading.counts, split.is_held, attention_in(draft) if draft else np.ones(1)
+        )
         if not (why_not := why_no_tastes(pairs) or ""):
             tastes = learn_tastes(pairs, lambda: on_step("Learning tastes", _OF_TASTES / ROUNDS))
-    if "day" not in reading.roles and "click" not in reading.roles:
-        if not tastes:
-            raise InputError(f"{file.path}: ratings with no times can give only tastes, and {why_not}")
+    if draft:
+        fitted = fit_tables(draft, tastes) if tastes else draft.checked({})
+    elif tastes:
         fitted = tastes_alone(tastes)
     else:
-        twin = Twin(database, reading.roles, real, size, int(held["days"]) if held else 0)
-        fitted = fit(
-            twin, policy, tastes, lambda stage: on_step(stage, (1 - _OF_TASTES * bool(tastes)) / MOST_RUNS)
-        )
+        raise InputError(f"{file.path}: ratings with no times can give only tastes, and {why_not}")
     return Calibration(printable(file.path.name), reading, split, real, held, size, fitted, tastes, why_not)
 
 

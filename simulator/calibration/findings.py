@@ -46,6 +46,7 @@ _FIGURES = {
     "return_rate": ("Other days on which a user comes", True),
     "repeats": ("A user's repeats of an item, against chance", False),
     "several_clicks": ("Clicked requests with several clicks", True),
+    "co_clicks": ("How far the same users choose the same items", False),
     "repeat_ctr": ("CTR of an item that was passed over, against at first", True),
     "run_ctr": ("CTR below an item of the same category, against without", True),
     "young_ctr": ("CTR of an item's first 3 days, against later", True),
@@ -105,8 +106,8 @@ class Calibration:
         ]
         if spans > 1:
             lines.append(
-                f"All {self.split.fitted_days:,} fitted days count, as {spans} spans of about {size.days} days. "
-                "The log's figures below are those of an average span."
+                f"All {self.split.fitted_days:,} fitted days count, as {spans} spans of about "
+                f"{size.days} days. The log's figures below are those of an average span."
             )
         if not math.isclose(size.traffic * spans, 1):
             lines.append(
@@ -128,13 +129,16 @@ class Calibration:
         lines = [
             f"The {pairs.kind} of {who} show no difference in what users prefer."
             if not axes
-            else f"From the {pairs.kind} of {who}, tastes have {axes} {'axis' if axes == 1 else 'axes'} and a spread of "
-            f"{spreads['taste']:.2f} in log-odds. The log pins down {(spreads['known'] / spreads['taste']) ** 2:.0%} of that "
-            "variance, and each replicate draws the rest anew."
+            else f"From the {pairs.kind} of {who}, tastes have {axes} {'axis' if axes == 1 else 'axes'} "
+            f"and a spread of {spreads['taste']:.2f} in log-odds. The log pins down "
+            f"{(spreads['known'] / spreads['taste']) ** 2:.0%} of that variance, "
+            "and each replicate draws the rest anew."
         ]
+        if peaks := len(self.tastes.peaks.users):
+            lines.append(f"It shows a second peak of interest in {counted(peaks, 'user')}.")
         if pairs.kind != "impressions":
             lines.append(
-                f"A standard deviation of the ratings is taken to be {RATING_SPREAD} in the log-odds of a click."
+                f"A standard deviation of the ratings is taken to be {RATING_SPREAD} in a click's log-odds."
                 if pairs.kind == "ratings"
                 else "The log does not say what was shown, so its recommender's choices count as taste too."
             )
@@ -150,7 +154,8 @@ class Calibration:
         """How well the world matches the log, and the figures that it misses."""
         rows = self.comparisons(held_out=bool(self.held))
         days = "the held-out days" if self.held else "the days that it was fitted to"
-        sentence = f"On {days}, it matches {sum(not row.off for row in rows)} of {len(rows)} figures within {MISMATCH:.0%}."
+        matched = sum(not row.off for row in rows)
+        sentence = f"On {days}, it matches {matched} of {len(rows)} figures within {MISMATCH:.0%}."
         misses = [f"{row.label} ({row.real} against {row.simulated})" for row in rows if row.off]
         return sentence if rows else "Only its tastes were learned.", misses
 
@@ -158,7 +163,7 @@ class Calibration:
         bases = dict.fromkeys(self.fit.changes, "the logging policy needs it")
         bases |= {"topics.count": "the number of categories", "topics.skew": "the items in each category"}
         bases["visits.max_pages"] = "raised, as users who come do more than the default's longest visit holds"
-        intervals = {knob.key: span for knob, span in self.fit.ranges.items()}
+        intervals: dict[str, tuple[float, float]] = {}
         if self.tastes:
             intervals |= self.tastes.intervals()
             bases |= dict.fromkeys(self.tastes.settings(), "the tables hold this instead")
@@ -177,6 +182,7 @@ class Calibration:
             "not measured, but lowered so that the audience holds; the default would drain it"
         )
         for knob, (low, high) in self.fit.ranges.items():
+            intervals[knob.key] = low, high
             bases[knob.key] = f"from {knob.evidence}; likely {low:g} to {high:g}"
             bases |= {f"{knob.mechanism}.enabled": f"{knob.key} needs it"} if knob.mechanism else {}
         if curve := self.fit.attention:

@@ -1,8 +1,8 @@
 """The method of simulated moments: moves each setting until the simulated log agrees with the real one."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,6 @@ from simulator.calibration.moments import SATIATION, Moments
 from simulator.calibration.policies import HEAD_START, Policy, stock_policies, unlikeness
 from simulator.calibration.reading.columns import AFTER_CLICK
 from simulator.calibration.sizing import CTR, REQUESTS_A_DAY, SELDOM, longest_visit
-from simulator.calibration.tastes.learning import Tastes
 from simulator.calibration.twin import Changes, Twin, replicates_by_appeal
 from simulator.core.arrays import Doubles
 from simulator.world.schema import WorldSettings
@@ -72,93 +71,99 @@ class Fit:
     """Of the same runs, on the days that are held out."""
 
 
-def tastes_alone(tastes: Tastes) -> Fit:
-    counts = {"users.count": tastes.pairs.shape[0], "items.count": tastes.pairs.shape[1]}
-    return Fit(
-        tastes.settings() | counts, tastes.files(), None, {}, None, {"visits": "the log has no times"}, [], []
-    )
+@dataclass(frozen=True)
+class Draft:
+    """A world under a logging policy, part of the way through a fit."""
+
+    twin: Twin
+    policy: Policy
+    fixed: Changes
+    guess: Guess
+    """Of the settings that still move."""
+    on_run: Callable[[str], None]
+    left: dict[str, str]
+    ranges: dict[Knob, tuple[float, float]] = field(default_factory=dict)
+    attention: Curve | None = None
+    replicates: list[int] = field(default_factory=list)
+    """By appeal."""
+
+    def changes(self) -> Changes:
+        return self.fixed | self.guess.changes()
+
+    def with_replicates(self) -> "Draft":
+        world = self.twin.setup(self.changes(), self.policy).world
+        return replace(self, replicates=replicates_by_appeal(world, self.twin.tables))
+
+    def observe(self, stage: str, quantile: float, held_days: int = 0) -> list[Moments]:
+        self.on_run(stage)
+        replicate = self.replicates[int(quantile * len(self.replicates))]
+        return self.twin.observe(self.changes(), self.policy, replicate, held_days)
+
+    def answer(self, simulated: Moments) -> Guess:
+        return _improve(self.guess, simulated, self.twin, self.policy)
+
+    def searched(self, trial: Moments) -> "Draft":
+        """In one replicate throughout, so that a change in the moments comes from the settings."""
+        draft, loss = self, trial["daily_loss"] if self.policy.learns else DEFAULT.churn.unhappy / 2
+        # Users who get few clicks a request would leave the default world in droves, as the log's do not.
+        # Random slates get no warm-up, so their run may be too short to show that.
+        if "churn.unhappy" not in self.fixed and loss > max(
+            DWINDLING, 2 * self.twin.real.figures.get("traffic_loss", 0)
+        ):
+            unhappy = round(DEFAULT.newcomers.daily_share - DEFAULT.churn.base, 6)
+            draft = replace(self, fixed=self.fixed | {"churn.unhappy": unhappy})
+            [trial] = draft.observe("Searching", SEARCH_AT)
+        draft = replace(draft, guess=draft.answer(trial))
+        for _ in range(MAX_SEARCHES):
+            before = draft.guess
+            draft = replace(draft, guess=draft.answer(*draft.observe("Searching", SEARCH_AT)))
+            if _distance(before, draft.guess) < SETTLED:
+                break
+        return draft
+
+    def averaged(self, quantiles: Sequence[float], *others: Guess) -> "Draft":
+        """A scenario draws a new world for each replicate, so the settings must be right on average."""
+        answers = [*others, *(self.answer(*self.observe("Averaging", at)) for at in quantiles)]
+        best = _mean(answers)
+        ranges = {knob: _range(knob, answers) for knob in best.places}
+        return replace(
+            self, guess=best, ranges=self.ranges | ranges, attention=best.attention or self.attention
+        )
+
+    def checked(self, files: dict[str, bytes]) -> Fit:
+        checks = [self.observe("Checking", at, self.twin.held_days) for at in CHECK_AT]
+        return Fit(
+            changes=self.changes(),
+            files=files,
+            policy=self.policy,
+            ranges=self.ranges,
+            attention=self.attention,
+            left=self.left,
+            checks=[each[0] for each in checks],
+            held_checks=[held for each in checks for held in each[1:]],
+        )
 
 
-def first_attention(real: Moments, slate: int) -> Doubles:
-    """By position, before any simulation. A log with no positions gets the mean of a slate."""
-    if why_no_curve(real):
-        usual = DEFAULT.clicks.click_chances(np.ones(slate))
-        return usual if "positions" in real else usual.mean(keepdims=True) ** ("clicks" in real)
-    assert real.by_item
-    curve = real.by_taste or real.by_item._replace(logs=real.by_item.logs * _POLICY_FREE)
-    return np.asarray(np.exp([0, *smooth(curve)[0]]), np.float64)
-
-
-def fit(twin: Twin, named: Policy | None, tastes: Tastes | None, on_run: Callable[[str], None]) -> Fit:
+def fit_rates(twin: Twin, named: Policy | None, on_run: Callable[[str], None]) -> Draft:
+    """Fits a world of generated users and items."""
     real = twin.real
-    learned = tastes.settings() if tastes else {}
-    verdicts = [
-        each
-        for each in knobs_for(real, twin.size)
-        if each[0].key != "attraction.quality" or each[0].key not in learned
-    ]
-    twin = twin.with_tables(tastes.files()) if tastes else twin
+    verdicts = knobs_for(real, twin.size)
     reasons = {knob.key: reason for knob, reason in verdicts}
     reasons |= {"clicks": why_no_curve(real), "topics": why_no_topics(real)}
     policies = [named] if named else stock_policies(real)
-    fixed = _read_off(real, twin.size.slate, policies[0])
     knobs = [knob for knob, reason in verdicts if not reason]
-    fixed |= learned | {f"{knob.mechanism}.enabled": True for knob in knobs if knob.mechanism}
-    if "enjoyment.enabled" in fixed and tastes:  # The items' bait is part of their learned quality.
-        fixed["bait.spread"] = 0.0
-    guess = _first_guess(twin, knobs, not reasons["clicks"], learned)
-    replicates = replicates_by_appeal(twin.setup(fixed | guess.changes(), policies[0]).world, twin.tables)
+    fixed = _read_off(real, twin.size.slate, policies[0])
+    fixed |= {f"{knob.mechanism}.enabled": True for knob in knobs if knob.mechanism}
+    guess = _first_guess(twin, knobs, not reasons["clicks"])
+    left = {key: reason for key, reason in reasons.items() if reason}
+    first = Draft(twin, policies[0], fixed, guess, on_run, left).with_replicates()
 
-    def run(stage: str, guess: Guess, policy: Policy, quantile: float, held_days: int = 0) -> list[Moments]:
-        on_run(stage)
-        return twin.observe(
-            fixed | guess.changes(), policy, replicates[int(quantile * len(replicates))], held_days
-        )
-
-    def observe(stage: str, guess: Guess, policy: Policy, quantile: float) -> Moments:
-        return run(stage, guess, policy, quantile)[0]
-
-    trials = [observe("Trying the logging policy", guess, policy, SEARCH_AT) for policy in policies]
+    drafts = [replace(first, policy=policy) for policy in policies]
+    trials = [draft.observe("Trying the logging policy", SEARCH_AT)[0] for draft in drafts]
     chosen = int(np.argmin([unlikeness(real, seen) + HEAD_START * bool(i) for i, seen in enumerate(trials)]))
-    policy, trial = policies[chosen], trials[chosen]
-    # Random slates get no warm-up, so their run may be too short to show that they leave users unhappy.
-    loss = trial["daily_loss"] if policy.learns else DEFAULT.churn.unhappy / 2
-    if loss > max(DWINDLING, 2 * real.figures.get("traffic_loss", 0)):
-        # Users who get few clicks a request would leave the default world in droves, as the log's do not.
-        fixed["churn.unhappy"] = round(DEFAULT.newcomers.daily_share - DEFAULT.churn.base, 6)
-        trial = observe("Searching", guess, policy, SEARCH_AT)
-
-    # One replicate throughout, so that a change in the moments comes from the settings and not from luck.
-    better = _improve(guess, trial, twin, policy)
-    for _ in range(MAX_SEARCHES):
-        guess, better = (
-            better,
-            _improve(better, observe("Searching", better, policy, SEARCH_AT), twin, policy),
-        )
-        if _distance(guess, better) < SETTLED:
-            break
-    # A scenario draws a new world for each replicate, so the settings must be right on average.
-    # The first round brings them close, so that the last leans little on the rough slopes.
-    answers = [
-        better,
-        *(_improve(better, observe("Averaging", better, policy, at), twin, policy) for at in NEAR_AT),
-    ]
-    near = _mean(answers)
-    answers = [_improve(near, observe("Averaging", near, policy, at), twin, policy) for at in AVERAGE_AT]
-    best = _mean(answers)
-    files = tastes.files(best.changes().get("users.activity_spread")) if tastes else {}
-    twin = twin.with_tables(files)
-    checks = [run("Checking", best, policy, at, twin.held_days) for at in CHECK_AT]
-    return Fit(
-        changes=fixed | best.changes(),
-        files=files,
-        policy=policy,
-        ranges={knob: _range(knob, answers) for knob in best.places},
-        attention=best.attention,
-        left={key: reason for key, reason in reasons.items() if reason},
-        checks=[each[0] for each in checks],
-        held_checks=[held for each in checks for held in each[1:]],
-    )
+    draft = drafts[chosen].searched(trials[chosen])
+    # The first round brings the settings close, so that the last leans little on the rough slopes.
+    return draft.averaged(NEAR_AT, draft.guess).averaged(AVERAGE_AT)
 
 
 def _read_off(real: Moments, slate: int, policy: Policy) -> Changes:
@@ -175,7 +180,7 @@ def _read_off(real: Moments, slate: int, policy: Policy) -> Changes:
     return changes
 
 
-def _first_guess(twin: Twin, knobs: list[Knob], has_curve: bool, learned: Changes) -> Guess:
+def _first_guess(twin: Twin, knobs: list[Knob], has_curve: bool) -> Guess:
     real, size, defaults = twin.real, twin.size, DEFAULT.model_dump()
     values = {"users.count": size.users, "items.count": real["items"] * size.catalogue}
     if "users" in real:
@@ -188,7 +193,7 @@ def _first_guess(twin: Twin, knobs: list[Knob], has_curve: bool, learned: Change
     if "clicks" in real:
         values["attraction.base"] = DEFAULT.attraction.base + math.log(real["ctr"] / CTR) / 2
     values |= {f"reactions.{signal}": real[role] for role, signal in AFTER_CLICK.items() if role in real}
-    values |= _BEHAVIOUR_STARTS | learned
+    values |= _BEHAVIOUR_STARTS
     places = {}
     for knob in knobs:
         group, name = knob.key.split(".")
@@ -247,7 +252,7 @@ def _distance(first: Guess, second: Guess) -> float:
     ]
     if first.attention and second.attention:
         moves.append(np.abs(smooth(first.attention)[0] - smooth(second.attention)[0]).max())
-    return max(moves)
+    return max(moves, default=0)
 
 
 def _mean(guesses: list[Guess]) -> Guess:

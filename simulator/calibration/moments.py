@@ -7,6 +7,7 @@ import numpy as np
 
 from simulator.calibration.attention import Curve, against_top, within_groups
 from simulator.calibration.behaviour import behaviour_in
+from simulator.calibration.co_clicks import co_clicks
 from simulator.calibration.database import Database
 from simulator.calibration.spread import item_spread
 from simulator.core.arrays import Doubles
@@ -54,6 +55,7 @@ def measure(database: Database, table: str, roles: frozenset[str]) -> Moments:
         _trend(database, table, moments)
     if "user_id" in roles:
         _users(database, table, moments)
+        moments.figures |= co_clicks(database, table, roles, _one_in(moments))
     if {"user_id", "click"} <= roles:
         _repeats(database, table, moments)
     if {"user_id", "day"} <= roles:

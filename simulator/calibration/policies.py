@@ -20,6 +20,7 @@ STOCK: dict[str, dict[str, Any]] = {
     },
     RANDOM: _BARE | {"recall.channels": {"random": {"use": "random", "quota": 50}}},
 }
+SAME_FOR_ALL = ("hot", "fresh", "random", "premium")
 HEAD_START = 4.0
 """Of the default system, in the units of `unlikeness`: another must look clearly more like the log."""
 CAPPED = 0.5
@@ -33,6 +34,11 @@ class Policy(NamedTuple):
     warmup: int = 0
     """Its age in days when the log begins, if that is known."""
     learns: bool = True
+
+    @property
+    def personalises(self) -> bool:
+        channels = self.system.recall.channels.values()
+        return any(each.enabled and each.use not in SAME_FOR_ALL for each in channels)
 
 
 def named_policy(scenario: str, plugins: Sequence[Path]) -> Policy:

@@ -1,4 +1,4 @@
-"""Splits a log into the days that are fitted and those that are held out, and measures either at any length."""
+"""Splits a log into fitted and held-out days, and measures either at any length."""
 
 import math
 from typing import NamedTuple
@@ -38,7 +38,8 @@ def measure_log(database: Database, reading: Reading, first_day: int = 0, days: 
     days = days or reading.counts.get("day", 1)
     spans, table = math.ceil(days / MAX_DAYS), "log"
     if "day" in reading.roles:
-        table = f"(SELECT * REPLACE (day - {first_day} AS day) FROM log WHERE day BETWEEN {first_day} AND {first_day + days - 1})"
+        table = f"""(SELECT * REPLACE (day - {first_day} AS day) FROM log
+            WHERE day BETWEEN {first_day} AND {first_day + days - 1})"""
     counted = [noun for noun in ("user", "item") if noun in reading.counts]
     counts = database.row(
         f"SELECT {', '.join(f'count(DISTINCT {noun}_id)' for noun in counted)} FROM {table}"

@@ -83,7 +83,7 @@ _as_bytes, _with_products, _as_floats = operation(_to_bytes), operation(_add_pro
 
 
 def quantize(vectors: Floats, as_is: bool = False) -> tuple[Floats, Floats]:
-    """The code of each row's direction, and its length. `as_is` codes the row itself, if none is longer than 1."""
+    """Each row's coded direction, and its length. `as_is` codes the row itself, if none is longer than 1."""
     rows, width = len(vectors), vectors.shape[1] // 4
     words, lengths = np.empty(rows * width + LANES, np.float32), np.empty(rows, np.float32)
     _quantize(vectors, as_is, words, lengths)

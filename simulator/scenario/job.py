@@ -67,7 +67,8 @@ class Setup(Settings):
         if hours and hours * ticks < 24 - 1e-9:
             raise refusal(
                 "system",
-                f"trains every {hours:g} hours, but a tick lasts {24 / ticks:.3g}; raise `world.ticks_per_day`",
+                f"trains every {hours:g} hours, but a tick lasts {24 / ticks:.3g}; raise "
+                "`world.ticks_per_day`",
             )
         return self
 

@@ -20,7 +20,7 @@ _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
 class Cells:
-    """The columns of a table that have known names. Rows count as a spreadsheet does, or in Parquet from 1."""
+    """The columns that have known names. Rows count as in a spreadsheet, or in Parquet from 1."""
 
     def __init__(self, content: bytes, names: Collection[str], most_rows: int) -> None:
         known = {fold(name): name for name in names}

@@ -83,7 +83,7 @@ def test_topics_flare_and_fade_at_their_stated_rates():
 
 
 def training_of(changes, days=3, ticks=24):
-    """The end of each tick at which the ranker was trained, the newest tick it saw, and when its models changed."""
+    """When the ranker was trained, the newest tick that it saw, and when its models changed."""
     simulation = Simulation(job({"world.ticks_per_day": ticks} | changes, users=150, days=days))
     learner, trained, newest, published = simulation.recommender.learners["rank"], [], [], []
     train, publish = learner.train, learner.publish

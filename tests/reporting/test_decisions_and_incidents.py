@@ -62,7 +62,12 @@ def test_a_run_that_is_stopped_and_resumed_has_the_same_decisions_and_page(tmp_p
 def test_a_claim_can_compare_shipping_with_an_arm_that_has_no_such_test():
     arms = {"plain": {}, "team": {"timeline": {1: {"tests": {"t": {"days": 1, "ship_if": []}}}}}}
     claim = {"say": "s", "metric": "shipped.t", "days": [2, 7], "arm": "team", "expect": "higher"}
-    assert [*simulator.run(STUDY | {"arms": arms, "claims": [claim]}, jobs=1).claims.difference] == [1]
+    few, enough = (
+        simulator.run(STUDY | {"arms": arms, "claims": [claim], "replicates": count}, jobs=1).claims.iloc[0]
+        for count in (5, 6)
+    )
+    assert (few.difference, few.verdict, enough.verdict) == (1, "inconclusive", "holds")
+    assert "differs in 5 of 5 replicates" in few.finding
 
 
 def test_a_ramp_that_was_rolled_back_is_read_on_the_days_that_it_ran():

@@ -62,7 +62,7 @@ def test_intervals_cover_the_closed_form_and_not_a_wrong_effect():
 
 def test_the_page_leads_with_what_does_not_agree():
     rows = [Row("a", "1", "1", True), Row("b", "1", "2", np.False_), Row("c", "1", "?", None)]
-    assert "| 1 of 3 | b (disagrees); c (inconclusive) |" in page([Section("Title", rows, "")])
+    assert "| 1 of 3 | b (disagrees); c (inconclusive) |" in page([Section("Title", rows, "")], "")
 
 
 def test_the_retraining_scenario_is_valid():

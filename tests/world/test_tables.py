@@ -58,7 +58,7 @@ def job_of(changes, days=2, replicate=0):
 
 
 def assert_world_is(chances, changes):
-    """Of each user and item: what is shown attracts as they say, and the oracle finds the best of each stage."""
+    """What is shown attracts as the given chances say, and the oracle finds the best of each stage."""
     pages = watch(job_of(PLAIN | changes))[1]
     attention = load_scenario({"title": "t"}).base.world.clicks.click_chances(np.ones(4))
     assert pages

@@ -1,4 +1,4 @@
-"""Whether a twin that is fitted to a log foretells what changes do, in a world of real tastes that is known in full."""
+"""Whether a twin that is fitted to a log predicts what changes do, in a fully known world of real tastes."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -109,17 +109,19 @@ def check(ratings: Path) -> Section:
         ),
     ]
     method = f"""\
-{users} people rated all {items} jokes of Jester (Goldberg, Roeder, Gupta and Perkins, 2001). In the true world a joke attracts
-a person with sigmoid((rating − {EVEN_AT}) / {RATINGS_A_LOG_ODDS}). A hot list with 30% of random traffic writes a log of {len(log):,} impressions,
-in which a user sees {len(log) / users:.0f} jokes. `calibrate` fits a twin to that log alone, and a control to the same log with its clicks
-shuffled among the users who saw each joke in each position.
+{users} people rated all {items} jokes of Jester (Goldberg, Roeder, Gupta and Perkins, 2001).
+In the true world a joke attracts a person with sigmoid((rating − {EVEN_AT}) / {RATINGS_A_LOG_ODDS}).
+A hot list with 30% of random traffic writes a log of {len(log):,} impressions, in which a user sees
+{len(log) / users:.0f} jokes. `calibrate` fits a twin to that log alone. It fits a control to the same log,
+with the clicks shuffled among the users who saw each joke in each position.
 
 - The twin: {of_twin}
 - The control: {of_control}
 
-Each change is run in all three, and the table gives what it does to clicks per user. The rows above count only changes whose
-interval in the truth excludes 0. The list was committed before any of it was run. The ratings are not part of this project:
-`make validation ARGS="real_tastes --ratings FILE"` takes a CSV with a `user_id` and a column for each joke.
+Each change is run in all three, and the table gives what it does to clicks per user.
+The rows above count only changes whose interval in the truth excludes 0.
+The list was committed before any of it was run. The ratings are not part of this project:
+`make validation ARGS="real_tastes --ratings FILE"` takes a CSV with `user_id` and a column for each joke.
 
 """
     cells = [

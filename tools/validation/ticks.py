@@ -32,9 +32,10 @@ def check() -> Section:
                     )
                 )
     method = (
-        f"A row agrees if the 95% interval of every change below lies within the margin, over {run.study.replicates} "
-        f"replicates of {run.study.days} days. `moving` has rhythms, trends, late sales, Thompson sampling and a floor. "
-        "One tick a day has the same visits too, but it can refresh the items' features only once a day.\n\n"
+        "A row agrees if the 95% interval of every change below lies within the margin, over "
+        f"{run.study.replicates} replicates of {run.study.days} days. `moving` has rhythms, trends, late "
+        "sales, Thompson sampling and a floor. One tick a day has the same visits too, but "
+        "it can refresh the items' features only once a day.\n\n"
     )
     header = ["System", "Ticks", *(describe(metric).title for metric in METRICS)]
     return Section("The tick", rows, method + table(header, levels))

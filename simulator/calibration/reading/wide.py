@@ -1,4 +1,4 @@
-"""A table of ratings with a row for each user and a column for each item becomes one with a row for each rating."""
+"""Turns a table with a column of ratings for each item into one with a row for each rating."""
 
 import re
 
@@ -32,10 +32,11 @@ def lengthened(database: Database, source: Source, file: LogFile) -> Source:
     database.run(
         f"""CREATE TEMP TABLE lengthened AS FROM (
             SELECT c0, generate_subscripts(cells, 1)::VARCHAR AS c1, unnest(cells) AS c2, surplus
-            FROM (SELECT {"c0" if has_users else "(row_number() OVER ())::VARCHAR"} AS c0, [{cells}] AS cells, surplus
+            FROM (SELECT {"c0" if has_users else "(row_number() OVER ())::VARCHAR"} AS c0,
+                [{cells}] AS cells, surplus
                 FROM cells))
         WHERE c2 NOT NULL;
         CREATE OR REPLACE VIEW cells AS FROM lengthened"""
     )
-    note = f"It has a row for each user, and ratings of {len(items):,} items in its columns. A blank was not rated."
+    note = f"It has a row for each user, and ratings of {len(items):,} items. A blank was not rated."
     return Source([Column(name, "") for name in ("user_id", "item_id", "rating")], [*source.notes, note])

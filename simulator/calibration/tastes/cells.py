@@ -49,8 +49,8 @@ def pairs_in(
     looked = "avg($1[position])" if "position" in roles else "$1[1]"
     database.run(
         f"""CREATE OR REPLACE TEMP TABLE pairs AS
-        SELECT user_id, item_id, {is_held} AS held, count(*) AS trials, {value} AS value, {looked} AS attention,
-            {"min(category)" if "category" in roles else "0"} AS category
+        SELECT user_id, item_id, {is_held} AS held, count(*) AS trials, {value} AS value,
+            {looked} AS attention, {"min(category)" if "category" in roles else "0"} AS category
         FROM log WHERE user_id NOT NULL AND hash(user_id, 1) % {one_user_in} = 0
             AND hash(item_id, 1) % {one_item_in} = 0 {"AND rating NOT NULL" * (kind == "ratings")}
         GROUP BY user_id, item_id, held""",
@@ -77,7 +77,8 @@ def pairs_in(
 
 def _cells(database: Database, kind: Kind, held: bool) -> Cells:
     columns = database.run(
-        f"""SELECT user_row::INTEGER, item_row::INTEGER, {"trials" if kind == "impressions" else 1}::FLOAT AS trials,
+        f"""SELECT user_row::INTEGER, item_row::INTEGER,
+            {"trials" if kind == "impressions" else 1}::FLOAT AS trials,
             value::FLOAT, attention::FLOAT, 0::FLOAT
         FROM pairs JOIN users USING (user_id) JOIN items USING (item_id) WHERE held = {held}
         ORDER BY user_row, item_row"""
@@ -104,7 +105,7 @@ def with_unchosen(chosen: Cells, shape: tuple[int, int]) -> Cells:
 
 
 def traits_of(pairs: Pairs) -> tuple[Floats, Floats]:
-    """What the policy chose to show, or the user to rate, tells of tastes too. So do an item's category and reach."""
+    """What was shown or rated tells of tastes too, and so do an item's category and reach."""
     seen, shape = pairs.seen, pairs.shape
     patterns = [np.zeros((count, 0)) for count in shape]
     reach = [np.log1p(np.bincount(rows, seen.trials)) for rows in (seen.users, seen.items)]

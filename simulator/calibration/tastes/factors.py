@@ -1,7 +1,9 @@
-"""Variational Bayesian matrix factorisation: log-odds = user's bias + item's bias + user's vector · item's vector.
+"""Variational Bayesian matrix factorisation.
 
-Each user and item has a normal posterior, and the priors are learned. So nothing is tuned: an axis that the data
-do not support shrinks away, and the posteriors' spread is what the log leaves unknown.
+    log-odds = user's bias + item's bias + user's vector · item's vector
+
+Each user and item has a normal posterior, and the priors are learned, so nothing is tuned. An axis that the
+data do not support shrinks away, and the posteriors' spread is what the log leaves unknown.
 """
 
 from collections.abc import Callable
@@ -106,7 +108,7 @@ def factorise(
         if turn == 0:
             sides = _with_axes(Factors(*sides), cells, as_matrix, evidence)
         for own in (0, 1):
-            fresh = (_of_ratings if rated else _of_clicks)(
+            fresh = (_of_ratings if rated else click_evidence)(
                 cells, *Factors(*sides).predict(cells.users, cells.items)
             )
             evidence += (fresh - evidence) * (1 if rated or turn == -_BIAS_ROUNDS else 1 - _DAMPING)
@@ -143,7 +145,7 @@ def _with_axes(
 
 
 def main_directions(matrix: csr_array, count: int) -> tuple[Floats, Floats]:
-    """A randomised SVD of the matrix with its rows and columns evened out. Each column has a mean square of 1."""
+    """A randomised SVD, with rows and columns evened out. Each direction has a mean square of 1."""
     rows, columns = (np.sqrt(matrix.power(2).sum(axis=axis)) for axis in (1, 0))
     scales = [1 / np.sqrt(each + each.mean() + 1e-12)[:, None] for each in (rows, columns)]
     right = np.random.default_rng(0).normal(size=(matrix.shape[1], min(count, *matrix.shape)))
@@ -154,7 +156,7 @@ def main_directions(matrix: csr_array, count: int) -> tuple[Floats, Floats]:
     return left.astype(np.float32), right.astype(np.float32)
 
 
-def _of_clicks(cells: Cells, means: Floats, variances: Floats) -> Floats:
+def click_evidence(cells: Cells, means: Floats, variances: Floats) -> Floats:
     """Each cell's evidence as a normal: its precision, and that times its centre."""
     slopes, weights = np.zeros((2, len(means)), np.float32)
     for node, share in zip(_NODES, _NODE_WEIGHTS, strict=True):
@@ -168,12 +170,12 @@ def _of_clicks(cells: Cells, means: Floats, variances: Floats) -> Floats:
 
 def _of_ratings(cells: Cells, means: Floats, variances: Floats) -> Floats:
     noise = max(float(np.mean((cells.values - means) ** 2 + variances)), 0.01)
-    return np.asarray([np.ones_like(means), cells.values] / np.float32(noise))
+    return np.stack([np.ones_like(means), cells.values]) / np.float32(noise)
 
 
 def _update(side: Side, other: Side, weights: csr_array, pulls: csr_array, traits: Floats) -> Side:
     """The posteriors of one side, given the other's."""
-    centres, spread = _prior(side, traits)
+    centres, spread = prior_of(side, traits)
     precision, width = np.linalg.inv(spread).astype(np.float32), side.means.shape[1]
     inputs = _as_item(other.means)  # Its vector, a 1 for this side's bias, and its own bias.
     moments = inputs[:, :, None] * inputs[:, None, :]
@@ -193,7 +195,7 @@ def _update(side: Side, other: Side, weights: csr_array, pulls: csr_array, trait
     return new._replace(means=side.means + steps / np.maximum(sizes / _LONGEST_STEP, 1)[:, None])
 
 
-def _prior(side: Side, traits: Floats) -> tuple[Floats, Doubles]:
+def prior_of(side: Side, traits: Floats) -> tuple[Floats, Doubles]:
     """Each one's mean, and the covariance around it."""
     middle = side.means.mean(axis=0)
     gram = traits.T.astype(np.float64) @ traits

@@ -14,7 +14,8 @@ from scipy.special import expit, ndtri
 from scipy.stats import rankdata
 
 from simulator.calibration.tastes.cells import Pairs, traits_of, with_unchosen
-from simulator.calibration.tastes.factors import AXES, Cells, Factors, Side, factorise
+from simulator.calibration.tastes.factors import AXES, Cells, Factors, factorise
+from simulator.calibration.tastes.peaks import Peaks, log_odds, second_peaks
 from simulator.core.arrays import Floats
 from simulator.world.population.tables import by_size
 
@@ -33,8 +34,9 @@ class Tastes:
     pairs: Pairs
     factors: Factors
     """In log-odds of a click."""
+    peaks: Peaks
     foretold: tuple[float, float] | None
-    """How often a user's held-out pairs of items are put in the right order: by the items alone, and with tastes."""
+    """The AUC within users on what is held out: of the items' quality alone, and with tastes."""
 
     @property
     def spreads(self) -> dict[str, float]:
@@ -86,14 +88,19 @@ class Tastes:
     def files(self, activity_spread: float | None = None) -> dict[str, bytes]:
         """As Parquet. With a spread, each user's activity keeps its rank in the log."""
         pairs, (users, items) = self.pairs, self.factors
-        of_users = {"user_id": _names(pairs.user_ids), **_vectors(users)}
+        has_two = np.isin(np.arange(len(users.means)), self.peaks.users)
+        rows = np.repeat(np.arange(len(has_two)), 1 + has_two)
+        means, spreads = users.means[rows], users.spreads[rows]
+        for values, own in ((means, self.peaks.means), (spreads, self.peaks.spreads)):
+            values[has_two[rows]] = own.reshape(-1, values.shape[1])
+        of_users = {"user_id": _names(pairs.user_ids[rows]), **_vectors(means, spreads)}
         if pairs.kind != "interactions":  # There a user's bias is only their activity.
-            of_users |= {"bias": users.means[:, -1], "bias_noise": users.spreads[:, -1]}
+            of_users |= {"bias": means[:, -1], "bias_noise": spreads[:, -1]}
         if activity_spread is not None:
             ranks = rankdata(pairs.activity, "ordinal") / (len(pairs.activity) + 1)
-            of_users["activity"] = np.exp(activity_spread * ndtri(ranks)).astype(np.float32)
+            of_users["activity"] = np.exp(activity_spread * ndtri(ranks[rows])).astype(np.float32)
         unit, quality = np.float32(max(self.spreads["quality"], 1e-6)), items.means[:, -1]
-        of_items = {"item_id": _names(pairs.item_ids), **_vectors(items)}
+        of_items = {"item_id": _names(pairs.item_ids), **_vectors(items.means, items.spreads)}
         of_items |= {
             "quality": (quality - quality.mean()) / unit,
             "quality_noise": items.spreads[:, -1] / unit,
@@ -134,12 +141,14 @@ def learn_tastes(pairs: Pairs, on_round: Callable[[], None] = lambda: None) -> T
         cells = cells._replace(
             values=(cells.values - cells.values.mean()) * (RATING_SPREAD / cells.values.std())
         )
-    factors = factorise(cells, traits_of(pairs), pairs.kind == "ratings", on_round)
-    return Tastes(pairs, factors, _foretold(pairs, factors))
+    traits, rated = traits_of(pairs), pairs.kind == "ratings"
+    factors = factorise(cells, traits, rated, on_round)
+    peaks = second_peaks(cells, factors, traits[0], rated)
+    return Tastes(pairs, factors, peaks, _foretold(pairs, factors, peaks))
 
 
-def _foretold(pairs: Pairs, factors: Factors) -> tuple[float, float] | None:
-    """An interaction is set against a random item that the user never chose; anything else against another of theirs."""
+def _foretold(pairs: Pairs, factors: Factors, peaks: Peaks) -> tuple[float, float] | None:
+    """An interaction is set against an item that the user never chose, and any other row against theirs."""
     held, rng = pairs.held_out, np.random.default_rng(0)
     if not len(held.users):
         return None
@@ -159,7 +168,7 @@ def _foretold(pairs: Pairs, factors: Factors) -> tuple[float, float] | None:
         return None
     users, better, worse = users[wins], held.items[first[wins]], others[wins].astype(np.int32)
     alone = factors.items.means[better, -1] - factors.items.means[worse, -1]
-    personal = factors.predict(users, better)[0] - factors.predict(users, worse)[0]
+    personal = log_odds(factors, peaks, users, better) - log_odds(factors, peaks, users, worse)
     return float((alone > 0).mean()), float((personal > 0).mean())
 
 
@@ -175,9 +184,9 @@ def _names(ids: Any) -> list[str]:
     return [f"{each:016x}" for each in ids.tolist()]
 
 
-def _vectors(side: Side) -> dict[str, Any]:
-    axes = side.means.shape[1] - 1
-    columns = {"vector": side.means, "vector_noise": side.spreads} if axes else {}
+def _vectors(means: Floats, spreads: Floats) -> dict[str, Any]:
+    axes = means.shape[1] - 1
+    columns = {"vector": means, "vector_noise": spreads} if axes else {}
     return {
         name: pa.FixedSizeListArray.from_arrays(values[:, :-1].ravel().clip(-100, 100), axes)
         for name, values in columns.items()

@@ -62,7 +62,7 @@ class Fault(Settings):
 
 
 class Loss(Fault):
-    """A lost signal reads as if nothing had happened. A lost click takes its watch time and reactions along."""
+    """A lost signal reads as none. A lost click takes its watch time and reactions along."""
 
     share: Share = setting(0.0, "Of the requests, or of that signal.")
 

@@ -22,7 +22,8 @@ def read_and_gave(run: Run) -> Iterator[Chart]:
         yield Chart(
             "decisions" if page == 1 else f"decisions_{page}",
             "What each test read, and what its change gave",
-            f"In each test's first metric: {wording.titles(*dict.fromkeys(each.goal for each in found))}. {sampling(run, 'whiskers')}",
+            f"In each test's first metric: {wording.titles(*dict.fromkeys(each.goal for each in found))}. "
+            f"{sampling(run, 'whiskers')}",
             METHOD,
             partial(_draw, run, found[start : start + ROWS_A_CHART]),
         )

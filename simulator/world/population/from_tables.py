@@ -21,7 +21,7 @@ _CLUSTERED = 20_000
 
 
 class FromTables:
-    """Ids go round and round the rows. So a newcomer is a row's twin, with the noise and the rest drawn anew."""
+    """Ids cycle through the rows, so a newcomer copies a row, with the noise and the rest drawn anew."""
 
     def __init__(self, settings: CoreSettings, tables: WorldTables, makeup: Draws) -> None:
         self._users, self._items, self._makeup = dict(tables.users), dict(tables.items), makeup

@@ -11,7 +11,7 @@ from simulator.core.errors import InputError
 from simulator.world.settings import CoreSettings
 
 Table = dict[str, NDArray[Any]]
-"""Of items: a row each. Of users: a row each, with vectors by user and peak. Of attraction: both ids, and a matrix."""
+"""Items and users have a row each, and users' vectors go by peak. Attraction has both ids, and a matrix."""
 PARTS = ("users", "items", "attraction")
 MAX_ITEMS_IN_FULL = 5000
 """With a table of attractions, the oracle tries every item."""

@@ -19,7 +19,7 @@ from simulator.calibration.tastes.peaks import log_odds
 from simulator.calibration.world_file import write_world
 from simulator.engine.simulation import run_job
 from simulator.scenario.load import load_scenario
-from simulator.sensitivity.ranges import assumptions_of
+from simulator.sensitivity.ranges import choose_ranges
 
 USERS, ITEMS, ATTENTION = 300, 120, np.array([1, 0.5, 0.25])
 
@@ -162,11 +162,12 @@ def test_the_fit_follows_the_world_into_the_report_and_sensitivity(tmp_path, no_
     study = {"title": "t", "days": 2, "replicates": 2, "world.attraction.match": 1.5}
     scenario = load_scenario(study, world_file=world)
     [quality] = [each for each in scenario.study.fit.settings if each.key == "attraction.quality"]
-    varied = {each.key: (each.low, each.high) for each in assumptions_of(scenario)}
-    assert varied["attraction.quality"] == quality.interval
+    varied = {each.key: (each.low, each.high) for each in choose_ranges(scenario)[0]}
+    assert varied["world.attraction.quality"] == quality.interval
 
     simulator.run(study, world=world, out=tmp_path / "run", jobs=1)
     page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     assert "fitted to ratings.csv" in page
-    marks = {key: page.split(f"{key}<")[1].split("</tr>")[0] for key in ("quality", "match", "freshness")}
+    names = "quality", "match", "freshness"
+    marks = {key: page.split(f"attraction.{key}<")[1].split("</tr>")[0] for key in names}
     assert "fitted" in marks["quality"] and "set by you" in marks["match"] and "default" in marks["freshness"]

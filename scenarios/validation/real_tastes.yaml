@@ -4,7 +4,7 @@ notes:
     Every arm but the first is one change. They run in the true world, which `world.attraction.from` gives, and in worlds
     fitted to its log. All have a fixed audience and catalogue, and no content features.
 days: 8
-replicates: 10
+replicates: 30
 
 world:
   items.content_noise: 2

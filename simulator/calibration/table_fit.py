@@ -12,6 +12,8 @@ from simulator.core.arrays import Doubles
 
 AVERAGE_AT = (0.125, 0.375, 0.625, 0.875)
 MOST_RUNS = 2 + MAX_SEARCHES + len(AVERAGE_AT)
+DISTURBED = ("ctr", "repeat_ctr", "run_ctr", *AFTER_CLICK)
+"""The figures that depend on how users differ."""
 MATCH = Knob(
     "attraction.match",
     "co_clicks",
@@ -46,7 +48,7 @@ def fit_tables(draft: Draft, tastes: Tastes) -> Fit:
         fixed["bait.spread"] = 0.0
     is_biased = draft.policy.personalises and "co_clicks" in draft.twin.real
     knobs = [MATCH] if tastes.factors.axes and is_biased else []
-    knobs += [knob for knob in draft.guess.places if knob.moment in ("ctr", *AFTER_CLICK)]
+    knobs += [knob for knob in draft.guess.places if knob.moment in DISTURBED]
     own = replace(
         draft,
         twin=draft.twin.with_tables(files),

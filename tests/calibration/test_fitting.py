@@ -22,7 +22,7 @@ def calibrate(*words):
 def test_a_known_world_is_recovered_though_its_logged_curve_is_far_too_steep(tmp_path):
     world = {"users.count": 1100, "items.count": 500, "clicks.decay": 0.88, "attraction.quality": 0.9}
     known = {"title": "Known", "days": 5, "seed": 21, "world": world}
-    calibration, errors = recover(Case(known, named=True), tmp_path)
+    calibration, errors = recover(Case(known, named=True), tmp_path, with_tastes=False)
     logged = calibration.real.curves["ctr"]
     assert logged[-1] / logged[0] < 0.7 * 0.88**9
     # With 120,000 rows, these two are twice as noisy as on the logs of `benchmarks/recovery.py`.
@@ -57,7 +57,7 @@ def test_interactions_fix_activity_and_leave_clicks_alone(tmp_path):
     log.query("click == 1")[["user_id", "item_id", "timestamp"]].to_csv(tmp_path / "log.csv")
     (tmp_path / "ours.yaml").write_text("title: Ours\nwarmup: {days: 2}\n")
     words = tmp_path / "log.csv", "--policy", tmp_path / "ours.yaml", "--out", tmp_path / "world.yaml"
-    assert calibrate(*words) == 0
+    assert calibrate(*words, "--no-tastes") == 0
     fitted = load_scenario({"title": "Later"}, world_file=tmp_path / "world.yaml").base.world
     assert fitted.attraction == known.base.world.attraction and fitted.clicks == known.base.world.clicks
     assert fitted.users.activity_spread > 1.1

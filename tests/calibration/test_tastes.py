@@ -159,15 +159,15 @@ def test_wide_and_long_ratings_agree_and_no_id_is_written(tmp_path):
 
 def test_the_fit_follows_the_world_into_the_report_and_sensitivity(tmp_path, no_charts):
     world = world_from_ratings(wide_ratings(), tmp_path / "fit")
-    study = {"title": "t", "days": 2, "replicates": 2, "world.attraction.match": 1.5}
+    study = {"title": "t", "days": 2, "replicates": 2}
     scenario = load_scenario(study, world_file=world)
     [quality] = [each for each in scenario.study.fit.settings if each.key == "attraction.quality"]
     varied = {each.key: (each.low, each.high) for each in choose_ranges(scenario)[0]}
     assert varied["world.attraction.quality"] == quality.interval
 
-    simulator.run(study, world=world, out=tmp_path / "run", jobs=1)
+    simulator.run(study, {"world.attraction.match": 1.5}, world=world, out=tmp_path / "run", jobs=1)
     page = (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
     assert "fitted to ratings.csv" in page
     names = "quality", "match", "freshness"
-    marks = {key: page.split(f"attraction.{key}<")[1].split("</tr>")[0] for key in names}
+    marks = {key: page.split(f"attraction.{key}<")[1].split("</dd>")[0] for key in names}
     assert "fitted" in marks["quality"] and "set by you" in marks["match"] and "default" in marks["freshness"]

@@ -24,15 +24,12 @@ TRUTH = (
     "world.visits={per_day: 0.9, max_pages: 1}",
 )
 LOGGING = (
-    *(
-        "days=6",
-        "seed=77",
-        "system.recall.channels={two_tower: null, i2i: null}",
-        "system.rank=null",
-        "system.rerank=null",
-    ),
-    *("system.hide_seen_days=30", "system.placement.random={use: random_traffic, share: 30%}"),
+    *("days=6", "seed=77", "system.rank=null", "system.rerank=null"),
+    "system.recall.channels={two_tower: null, i2i: null}",
+    "system.placement.random={use: random_traffic, share: 30%}",
 )
+LOGS = {"no repeats": ("system.hide_seen_days=30",), "repeats": ()}
+Effects = dict[str, Interval]
 COLUMNS = ["timestamp", "user_id", "request_id", "item_id", "category", "position", "click"]
 
 
@@ -59,10 +56,14 @@ def twin_of(log: pd.DataFrame, path: Path) -> tuple[Scenario, str]:
     log.to_parquet(path)
     calibration = calibrate(LogFile(path))
     write_world(calibration, path.with_suffix(".yaml"))
-    return load_scenario(SCENARIO, world_file=path.with_suffix(".yaml")), calibration.of_tastes()[0]
+    return load_scenario(SCENARIO, world_file=path.with_suffix(".yaml")), calibration.of_tastes()[0] + (
+        f" A repeat costs {penalty:.2f}."
+        if (penalty := calibration.fit.changes.get("repeats.penalty"))
+        else ""
+    )
 
 
-def effects_in(run: Run) -> dict[str, Interval]:
+def effects_in(run: Run) -> Effects:
     today, *changes = (window_values(run, arm, "clicks_per_user") for arm in run.study.arms)
     return {
         arm: paired_effect(own, today).relative
@@ -70,65 +71,70 @@ def effects_in(run: Run) -> dict[str, Interval]:
     }
 
 
-def check(ratings: Path) -> Section:
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        users, items = write_truth(ratings, folder / "truth.parquet")
-        settings = (f"world.attraction.from={folder / 'truth.parquet'}", *TRUTH)
-        log = log_of(settings)
-        (twin, of_twin), (control, of_control) = (
-            twin_of(each, folder / f"{name}.parquet")
-            for name, each in (("twin", log), ("control", shuffled(log)))
-        )
-        truth, *fitted = (
-            effects_in(simulate(each)) for each in (load_scenario(SCENARIO, settings), twin, control)
-        )
-    settled = [arm for arm, effect in truth.items() if effect.low > 0 or effect.high < 0]
-    right = [float(np.mean([own[arm].mean * truth[arm].mean > 0 for arm in settled])) for own in fitted]
-    errors = [float(np.median([abs(own[arm].mean - truth[arm].mean) for arm in settled])) for own in fitted]
-    rows = [
+def score(name: str, truth: Effects, twin: Effects, control: Effects) -> list[Row]:
+    """Over the changes that `truth` has."""
+    right = [np.mean([own[arm].mean * truth[arm].mean > 0 for arm in truth]) for own in (twin, control)]
+    errors = [np.median([abs(own[arm].mean - truth[arm].mean) for arm in truth]) for own in (twin, control)]
+    directions = f"{right[0]:.0%}; the control, {right[1]:.0%}"
+    ratio = f"{errors[0] / errors[1]:.2f}: {errors[0] * 100:.1f} against {errors[1] * 100:.1f} points"
+    return [
+        Row(f"Log with {name}: right directions", "90% or more", directions, right[0] >= 0.9, False),
         Row(
-            "Changes that are settled in the truth",
-            "10 or more",
-            f"{len(settled)} of {len(truth)}",
-            len(settled) >= 10,
-        ),
-        Row(
-            "Right directions",
-            "90% or more",
-            f"{right[0]:.0%}; the control, {right[1]:.0%}",
-            right[0] >= 0.9,
-            binding=False,
-        ),
-        Row(
-            "Median error against the control's",
+            f"Log with {name}: median error over the control's",
             "half or less",
-            f"{errors[0] / errors[1]:.2f}: {errors[0] * 100:.1f} against {errors[1] * 100:.1f} points",
+            ratio,
             errors[0] <= errors[1] / 2,
-            binding=False,
+            False,
         ),
     ]
+
+
+def check(ratings: Path) -> Section:
+    fitted: dict[str, Effects] = {}
+    notes = []
+    with TemporaryDirectory() as folder:
+        users, items = write_truth(ratings, Path(folder, "truth.parquet"))
+        settings = (f"world.attraction.from={Path(folder, 'truth.parquet')}", *TRUTH)
+        truth = effects_in(simulate(load_scenario(SCENARIO, settings)))
+        for name, policy in LOGS.items():
+            log = log_of((*settings, *policy))
+            seen = log.groupby("user_id")["item_id"].nunique().mean()
+            notes.append(f"- The log with {name} has {len(log):,} impressions. A user sees {seen:.0f} jokes.")
+            for role, own in (("Twin", log), ("Control", shuffled(log))):
+                scenario, about = twin_of(own, Path(folder, f"{len(fitted)}.parquet"))
+                fitted[f"{role}, {name}"] = effects_in(simulate(scenario))
+                notes.append(f"  - {role}: {about}")
+    settled = {arm: effect for arm, effect in truth.items() if effect.low > 0 or effect.high < 0}
+    count = f"{len(settled)} of {len(truth)}"
+    rows = [Row("Changes that are settled in the truth", "10 or more", count, len(settled) >= 10)]
+    for name in LOGS:
+        rows += score(name, settled, fitted[f"Twin, {name}"], fitted[f"Control, {name}"])
+    about_logs = "\n".join(notes)
     method = f"""\
 {users} people rated all {items} jokes of Jester (Goldberg, Roeder, Gupta and Perkins, 2001).
 In the true world a joke attracts a person with sigmoid((rating − {EVEN_AT}) / {RATINGS_A_LOG_ODDS}).
-A hot list with 30% of random traffic writes a log of {len(log):,} impressions, in which a user sees
-{len(log) / users:.0f} jokes. `calibrate` fits a twin to that log alone. It fits a control to the same log,
-with the clicks shuffled among the users who saw each joke in each position.
+A hot list with 30% of random traffic writes two logs, one with a seen-filter and one without.
+`calibrate` fits a twin to each log alone. It fits a control to the same log, with the clicks
+shuffled among the users who saw each joke in each position.
 
-- The twin: {of_twin}
-- The control: {of_control}
+{about_logs}
 
-Each change is run in all three, and the table gives what it does to clicks per user.
-The rows above count only changes whose interval in the truth excludes 0.
-The list was committed before any of it was run. The ratings are not part of this project:
+Each change is run in every world, in {scenario.study.replicates} replicates, and the table gives what it does
+to clicks per user. The rows above count only changes whose interval in the truth excludes 0.
+
+The list of changes was committed before any was run. The test is not blind beyond that: the log with repeats,
+more replicates, and the second fit of `repeats.penalty` were added once the other log had missed both goals.
+
+The ratings are not part of this project.
 `make validation ARGS="real_tastes --ratings FILE"` takes a CSV with `user_id` and a column for each joke.
 
 """
     cells = [
         [
             arm + " (unsettled)" * (arm not in settled),
-            *(spelled(own[arm], "+.1%") for own in (truth, *fitted)),
+            spelled(truth[arm], "+.1%"),
+            *(f"{own[arm].mean:+.1%}".replace("-", "−") for own in fitted.values()),
         ]
         for arm in truth
     ]
-    return Section("Real tastes", rows, method + table(["Change", "Truth", "Twin", "Control"], cells))
+    return Section("Real tastes", rows, method + table(["Change", "Truth", *fitted], cells))

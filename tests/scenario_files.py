@@ -132,6 +132,21 @@ def _keys(model, prefix):
 
 
 VALUES = dict([*_keys(WorldSettings, "world"), *_keys(SystemSettings, "system")])
+# Values that depend on files or on other settings, where nearly all draws from the schema would be refused.
+VALUES = {
+    key: values
+    for key, values in VALUES.items()
+    if not key.endswith(".table") and key != "system.training.every_days"
+}
+VALUES |= {
+    "system.training.every_hours": pick([None, 24, 30, 48, 2160]),
+    "system.bad_models": pick([[], ["rank"]]),
+}
+for fault in ("lost", "late"):
+    VALUES[f"system.logs.{fault}.signal"] = pick([None, "click", "watch"])
+    VALUES |= {
+        key: pick([None, [0]]) for key in VALUES if f"{fault}." in key and key.endswith(("topics", "tags"))
+    }
 SYSTEM = [key for key in VALUES if key.startswith("system")]
 WORLD = [key for key in VALUES if key not in SYSTEM]
 LATER = [key for key in VALUES if key.split(".")[1] not in FOUNDING]

@@ -19,11 +19,16 @@ def test_a_quick_run_measures_what_each_claim_needs(name, tmp_path, monkeypatch)
         return charts if name == "deploy_order" else [each for each in charts if each.name.startswith(OWN)]
 
     monkeypatch.setattr(page, "charts_of", own_charts)
+    lighter = (
+        ["warmup.days=0", "sweep.system.training.every_hours=[1, 24, 168]"]
+        if name == "training_cadence"
+        else ["world.ticks_per_day=1"]
+    )
     with pytest.raises(SystemExit) as stopped:
         main(
             [
                 name,
-                "world.ticks_per_day=1",
+                *lighter,
                 "world.visits.max_per_day=1",
                 "--quick",
                 "--jobs",

@@ -1,5 +1,6 @@
 """Small simulations for tests, and a way to watch them."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -79,8 +80,8 @@ def batch_for(changes=None, **size):
     simulation = Simulation(job(changes, **size))
     simulation.run(0, simulation.job.days)
     recommender, tick = simulation.recommender, simulation.job.days * simulation.ticks_per_day - 1
-    recommender.publish(tick)  # Nothing new is due, but the view is taken afresh.
-    view = recommender.view(tick)
+    recommender.publish(tick)
+    view = replace(recommender.view(tick), _held={})  # The items' features are taken afresh.
     users = np.arange(len(view.audience.id), dtype=np.int32)
     requests = simulation.world.first_requests(users, tick, tick)
     return recommender, Batch(view, requests, recommender.settings.slate_size, 14)

@@ -127,7 +127,10 @@ def test_a_training_sees_no_data_that_is_still_under_way():
 
 
 def test_a_new_schedule_takes_over_at_once():
-    timeline = {0: {"system.training.every_days": 30}, 1: {"system.training.every_hours": 12}}
+    timeline = {
+        0: {"system.training.every_days": 30},
+        1: {"system.training": {"every_hours": 12, "every_days": None}},
+    }
     assert training_of({"arms.a.timeline": timeline})[0] == [25, 37, 49, 61]
 
 

@@ -44,7 +44,7 @@ CHANGES = [
     {"system.slate_size": 30},
     {"system.recall.channels.new": {"use": "two_tower"}},
     {"system.rank": {"use": "logistic"}, "system.objective": None},
-    {"system.training.every_hours": 30},
+    {"system.training": {"every_hours": 30, "every_days": 1}},
 ]
 
 

@@ -163,6 +163,11 @@ def test_exposures_carry_their_request_history_and_signals():
 def test_the_docs_list_every_field_that_a_plug_in_may_read(kind):
     names = {*(getattr(kind, "_fields", None) or (field.name for field in fields(kind)))}
     names |= {name for name, member in vars(kind).items() if isinstance(member, property | cached_property)}
-    engines_own = {"bonus", "ties", "padded_catalogue", "no_vacancies", "feature_states", "digests"}
+    engines_own = {"bonus", "ties", "padded_catalogue", "no_vacancies", "feature_states", "digests"} | {
+        "when",
+        "refresh",
+        "item_doubt",
+        "sum_kept",
+    }
     listed = set(re.findall(r"`\.?(\w+)", (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")))
     assert {name for name in names if not name.startswith("_")} - engines_own - listed == set()

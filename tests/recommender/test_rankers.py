@@ -176,12 +176,12 @@ def test_a_sale_is_known_only_once_it_arrives_and_is_credited_to_its_click():
                     entry.shown.features[row, position]
                 )
         elif isinstance(entry, LateSignal):
-            assert entry.shown_tick <= tick < entry.tick
+            assert entry.shown[0] <= tick < entry.tick
             late = entry
-            waits += [entry.tick - entry.shown_tick] * len(entry.amounts)
+            waits += [entry.tick - entry.shown[0]] * len(entry.amounts)
         elif isinstance(entry, Credit):
             keys = zip(late.user_ids, late.item_ids, strict=True)  # With no turnover, an id is its slot.
-            served = [clicked[user, item, late.shown_tick] for user, item in keys]
+            served = [clicked[user, item, late.shown[0]] for user, item in keys]
             assert np.array_equal(entry.page.shown.features[entry.rows, entry.positions], served)
             credited += entry.amounts.sum()
     pending = sum(
@@ -374,7 +374,7 @@ def test_a_sale_is_credited_however_long_the_usual_delay(delay):
     entries = whole_log(SHOP | changes, users=100, days=25)[1].entries
     arrived = [entry for entry in entries if isinstance(entry, LateSignal)]
     assert sum(isinstance(entry, Credit) for entry in entries) == len(arrived) > 20
-    assert (max(late.tick - late.shown_tick for late in arrived) > 14) == bool(delay)
+    assert (max(late.tick - late.shown[0] for late in arrived) > 14) == bool(delay)
 
 
 def test_the_logged_history_is_the_clicks_before_the_page_and_none_of_its_own():

@@ -21,9 +21,8 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-YARDSTICK ?= ../shared/bench/sardine_yardstick.py
 bench: .venv/.dev .venv-peer/.ready
-	$(BIN)/python -m benchmarks.throughput --yardstick $(YARDSTICK) --peer-python .venv-peer/bin/python $(ARGS)
+	$(BIN)/python -m benchmarks.throughput --peer-python .venv-peer/bin/python --threads 2 $(ARGS)
 	for part in lifelike components scenarios scale gym_steps calibration waiting; do \
 	  $(BIN)/python -m benchmarks.$$part || exit; done
 

@@ -30,7 +30,7 @@ BEHAVIOURS = (
     "newcomer_return",
     "repeat_ctr",
     "run_ctr",
-    "young_ctr",
+    "young_clicks",
     *AFTER_CLICK,
 )
 

@@ -5,7 +5,9 @@ import math
 from simulator.calibration.database import Database
 from simulator.calibration.reading.columns import AFTER_CLICK
 
-REPEAT_DAYS, YOUNG_DAYS, WEEK = 14, 3, 7
+REPEAT_DAYS, WEEK = 14, 7
+SETTLING_DAYS = 3
+"""An item that is first seen after so many days is taken to be new."""
 MIN_DAYS_FOR_AGEING, MIN_DAYS_FOR_COHORTS = 10, 14
 Figures = dict[str, float]
 
@@ -22,7 +24,7 @@ def behaviour_in(
     if {"position", "user_id", "request_id"} <= roles and "categories" in known:
         found |= _contrast(database, "run_ctr", _runs(users))
     if "click" in roles and days >= MIN_DAYS_FOR_AGEING:
-        found |= _contrast(database, "young_ctr", _ages(table))
+        found |= _ageing(database, table)
     if "user_id" in roles and days >= MIN_DAYS_FOR_COHORTS:
         found |= _returns(database, users, int(days))
     for role in roles & AFTER_CLICK.keys():
@@ -61,11 +63,27 @@ def _runs(users: str) -> str:
         FROM {users} WHERE request_id NOT NULL AND category NOT NULL"""
 
 
-def _ages(table: str) -> str:
-    """The first days of an item that arrived during the log."""
-    return f"""SELECT hash(item_id, position) AS stratum, click, day < born + {YOUNG_DAYS} AS marked
-        FROM {table} JOIN (SELECT item_id, min(day) AS born FROM {table} GROUP BY item_id) USING (item_id)
-        WHERE born >= {YOUNG_DAYS}"""
+def _ageing(database: Database, table: str) -> Figures:
+    """Clicks a day of items that arrived during the log, in their first week, against those of the rest.
+
+    Their CTR would tell nothing, as a recommender shows an item to more users until its CTR is ordinary.
+    """
+    young, young_days, old, old_days = database.row(
+        f"""WITH lives AS (
+            SELECT item_id, min(day) AS born, max(day) AS gone,
+                if(born >= {SETTLING_DAYS}, least({WEEK}, gone - born + 1), 0) AS youth
+            FROM {table} GROUP BY item_id),
+        clicks AS (
+            SELECT count(*) FILTER (day < born + youth) AS young, count(*) - young AS old
+            FROM {table} JOIN lives USING (item_id) WHERE click AND day >= {SETTLING_DAYS})
+        SELECT young, young_days, old, all_days - young_days FROM clicks, (
+            SELECT sum(youth) AS young_days, sum(gone + 1 - greatest(born, {SETTLING_DAYS})) AS all_days
+            FROM lives WHERE gone >= {SETTLING_DAYS})"""
+    )
+    if not (young_days and old_days):
+        return {}
+    ratio = (young + 0.5) / young_days / ((old + 0.5) / old_days)
+    return {"young_clicks": ratio, "young_clicks_count": min(young, old)}
 
 
 def _returns(database: Database, users: str, days: int) -> Figures:

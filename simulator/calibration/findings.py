@@ -49,7 +49,7 @@ _FIGURES = {
     "co_clicks": ("How far the same users choose the same items", False),
     "repeat_ctr": ("CTR of an item that was passed over, against at first", True),
     "run_ctr": ("CTR below an item of the same category, against without", True),
-    "young_ctr": ("CTR of an item's first 3 days, against later", True),
+    "young_clicks": ("Clicks of a new item in its first week, against other items'", True),
     "newcomers": ("Users first seen on a later day, against the first week's", True),
     "newcomer_return": ("Days of their first week on which they return", True),
     "weekly_hold": ("Visits of the first week's users, against a week before", True),

@@ -178,7 +178,7 @@ def _behaviour(real: Moments) -> Iterator[Verdict]:
     )
     yield verdict(keep, MIN_CONTRAST, clicks, "positions, users, requests and categories")
     fresh = Knob(
-        "attraction.freshness", "young_ctr", 0.4, (0, 4), "the CTR of items' first days", {"ctr": 0.1}, True
+        "attraction.freshness", "young_clicks", 1.4, (0, 4), "the clicks of new items", {"ctr": 0.25}, True
     )
     yield verdict(
         fresh,

@@ -33,7 +33,7 @@ def announce(scenario: Scenario, plan: Plan, on_cluster: bool = False) -> None:
         say(sentence, "yellow")
     if not on_cluster:
         say(
-            f"Estimated time {duration(plan.seconds)} on {counted(plan.workers, 'core')}, "
+            f"Estimated time {duration(plan.seconds)} on {counted(plan.workers * plan.threads, 'core')}, "
             f"and memory {plan.bytes / 1e9:.1f} GB."
         )
     else:

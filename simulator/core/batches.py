@@ -41,7 +41,7 @@ class Requests(NamedTuple):
     def when(self) -> tuple[int, int, int]:
         return self.tick, self.spell, self.page
 
-    def rows(self, rows: Ints) -> "Requests":
+    def rows(self, rows: Ints | slice) -> "Requests":
         queries = self.queries[rows] if len(self.queries) else self.queries
         return self._replace(users=self.users[rows], earlier=self.earlier[rows], queries=queries)
 
@@ -66,12 +66,18 @@ class Candidates(NamedTuple):
         """For a kernel that writes every place."""
         return cls(np.empty((rows, width), np.int32), np.empty((rows, width), np.float32))
 
+    def rows(self, rows: slice) -> "Candidates":
+        return Candidates(self.items[rows], self.scores[rows])
+
 
 class Ties(NamedTuple):
     """What equal scores are ordered by."""
 
     request_keys: Longs
     item_ids: Longs
+
+    def rows(self, rows: slice) -> "Ties":
+        return Ties(self.request_keys[rows], self.item_ids)
 
 
 class Diagnostics(NamedTuple):

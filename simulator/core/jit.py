@@ -28,7 +28,7 @@ def kernel(function: Function) -> Function:
     folder = _cache_folder(function.__module__)
     outside, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        KERNELS.append(numba.njit(cache=folder is not None, **_OPTIONS)(function))
+        KERNELS.append(numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = outside
     if folder:

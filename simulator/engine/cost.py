@@ -27,7 +27,9 @@ def seconds_of(stretch: Stretch, jobs: Sequence[Job]) -> float:
         plans = (shared or upcoming_for([job], start)).shadows.values()
         # The oracle, a third of the work, rests until day 0.
         # A shadow's stage adds a twentieth, and its funnel half.
-        share = (1 if start >= 0 else 2 / 3) + sum(0.5 if plan.funnel else 0.05 for plan in plans)
+        share = (2 + job.regret_sample * (start >= 0)) / 3 + sum(
+            0.5 if plan.funnel else 0.05 for plan in plans
+        )
         seconds += (end - start) * share * _seconds_a_day(job.setup_on(start))
     what_ifs = sum(job.days - day for day in _decision_days(job)) * (not stretch.branches)
     return seconds + what_ifs * 2 / 3 * _seconds_a_day(job.setup_on(job.days))

@@ -167,7 +167,9 @@ class Simulation:
         proposal = system.serve(requests, measure, current.chosen)
         with_chances = "position" in measure or "impressions" in measure
         with_oracle = measured and not self.launches.overruled
-        asked = Asked(with_oracle, with_oracle and "enjoyment_regret" in measure, with_chances)
+        asked = Asked(
+            with_oracle, with_oracle and "enjoyment_regret" in measure, with_chances, self.job.regret_sample
+        )
         feedback, truth = self.world.respond(requests, proposal.served, asked)
         report = self.systems.observe(system, requests, proposal, feedback)
         for trial in self.launches.trials.values():

@@ -98,8 +98,10 @@ class _Dispatcher:
         self._pool.submit(index, order, start, stays=bool(stretch.branches))
 
 
-def open_pool(workers: int, cluster: str | None = None) -> AbstractContextManager[Pool | None]:
+def open_pool(
+    workers: int, cluster: str | None = None, threads: int = 1
+) -> AbstractContextManager[Pool | None]:
     """At most so many workers. For a single local one there is no pool: this process does the work."""
     if cluster is not None:
         return cluster_pool(cluster, workers)
-    return LocalPool(workers) if workers > 1 else nullcontext()
+    return LocalPool(workers, threads=threads) if workers > 1 else nullcontext()

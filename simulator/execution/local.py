@@ -22,15 +22,15 @@ from simulator.execution.processor import Processor, own_processor
 from simulator.execution.worker import SAFE_PATH, work_for
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-"""Each worker has one core."""
+"""A worker's other cores, if it has any, go to its kernels."""
 UNBUFFERED = {"PYTHONUNBUFFERED": "1"}
 """What a plug-in prints is not lost with its worker."""
 
 
 class LocalPool:
-    def __init__(self, size: int, spare: int = 0) -> None:
+    def __init__(self, size: int, spare: int = 0, threads: int = 1) -> None:
         """`spare` of the cores are left to this process, and get no worker."""
-        self.size, self.days_done, self._spare = size, 0, spare
+        self.size, self.days_done, self._spare, self._threads = size, 0, spare, threads
         self._processes: dict[Connection, BaseProcess] = {}
         self._keys: dict[Connection, int] = {}
 
@@ -83,7 +83,9 @@ class LocalPool:
         ours, theirs = Pipe()
         with theirs:
             environment = {**ONE_THREAD, **os.environ, **UNBUFFERED}
-            process = get_context("loky").Process(target=work_for, args=(theirs, lifeline), env=environment)
+            process = get_context("loky").Process(
+                target=work_for, args=(theirs, lifeline, self._threads), env=environment
+            )
             process.start()
             self._processes[ours] = process
 

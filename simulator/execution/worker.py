@@ -7,17 +7,19 @@ from threading import Thread
 from time import monotonic
 
 from simulator.core.imports import lasting
+from simulator.core.threads import using_threads
 
 NEWS_SECONDS = 0.1
 SAFE_PATH = "PYTHONSAFEPATH"
 
 
-def work_for(parent: Connection, lifeline: Connection) -> None:
+def work_for(parent: Connection, lifeline: Connection, threads: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     os.environ.pop(SAFE_PATH, None)  # It was for this start, and not for the programs that a plug-in runs.
     Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
     try:
-        _serve(parent)
+        with using_threads(threads):
+            _serve(parent)
     except (EOFError, ConnectionError):
         os._exit(1)
 

@@ -11,6 +11,7 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Floats, Ints, Longs, aligned, filled, floats, ints, mark, unsigned
 from simulator.core.batches import Candidates, Requests, Ties
 from simulator.core.jit import helper, kernel, subroutine
+from simulator.core.threads import by_rows
 from simulator.kernels.bonus import NO_BONUS, ExplorationBonus, add_bonus, bonus_starts
 from simulator.kernels.lanes import LANES
 from simulator.kernels.packing import find_at_least
@@ -37,14 +38,13 @@ class _Shortlists(NamedTuple):
     """For each user in turn, all the items that score above some floor, or else none."""
 
     users: Ints
-    ends: Ints
+    counts: Ints
     items: Ints
     scores: Floats
 
     @classmethod
     def blank(cls, users: Ints, each: int) -> "_Shortlists":
-        size = len(users) * each
-        return cls(users, ints(len(users) + 1), np.empty(size, np.int32), np.empty(size, np.float32))
+        return cls(users, ints(len(users)), *Candidates.unfilled(len(users), each))
 
 
 class _Asked(NamedTuple):
@@ -97,45 +97,60 @@ class Scanner:
     ) -> Candidates:
         keep = requests.page == 0 and not len(bonus.spread)  # Exploration draws anew for every page.
         if keep:
-            self._shortlists = _Shortlists.blank(requests.users, 2 * count + hidden.shape[1])
+            self._shortlists = _Shortlists.blank(requests.users, 3 * count + hidden.shape[1])
         asked = _Asked(requests.users, queries, tastes, hidden, ties, bonus, bonus_starts(ties))
         return _find(self._index, self._shortlists, keep, asked, count)
 
 
 def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: int) -> Candidates:
-    rows, size = len(asked.queries), len(index.items)
-    found, spaces = Candidates.unfilled(rows, count), aligned(_TOGETHER + 2, room(size) + LANES)
-    work = _Working(
-        hidden_in=ints(len(index.vectors), fill=-1),
-        unserved=np.empty(rows, np.int64),
-        probes=floats(_TOGETHER, index.vectors.shape[1]),
-        tastes=floats(_TOGETHER),
-        bounds=spaces[2:],
-        columns=aligned(index.vectors.shape[1], 2 * LANES),
-        exact=spaces[1],
-        items=np.empty(room(size), np.int32),
-        scores=spaces[0],
-        selection=selection(size),
-        hint=width_hint(index.vectors),
-    )
-    _nearest(index, lists, keep, asked, work, found)
+    found, size = Candidates.unfilled(len(asked.queries), count), len(index.items)
+
+    def find(part: slice) -> None:
+        spaces = aligned(_TOGETHER + 2, room(size) + LANES)
+        work = _Working(
+            hidden_in=ints(len(index.vectors), fill=-1),
+            unserved=np.empty(part.stop - part.start, np.int64),
+            probes=floats(_TOGETHER, index.vectors.shape[1]),
+            tastes=floats(_TOGETHER),
+            bounds=spaces[2:],
+            columns=aligned(index.vectors.shape[1], 2 * LANES),
+            exact=spaces[1],
+            items=np.empty(room(size), np.int32),
+            scores=spaces[0],
+            selection=selection(size),
+            hint=width_hint(index.vectors),
+        )
+        _nearest(index, lists, keep, asked, part.start, part.stop, work, found)
+
+    by_rows(find, len(asked.queries))
     return found
 
 
 @kernel
 def _nearest(
-    index: Index, lists: _Shortlists, keep: bool, asked: _Asked, work: _Working, found: Candidates
+    index: Index,
+    lists: _Shortlists,
+    keep: bool,
+    asked: _Asked,
+    first_row: int,
+    end_row: int,
+    work: _Working,
+    found: Candidates,
 ) -> None:
     expect(work.hint, index.vectors.shape[1])
     expect(work.hint, asked.queries.shape[1])
     expect(work.hint, work.probes.shape[1])
     size, quota, unserved, visit = len(index.items), found.items.shape[1], 0, 0
-    for row in range(len(asked.users)):
+    for row in range(first_row, end_row):
         # Those who turn the page keep their order.
         while visit < len(lists.users) and lists.users[visit] != asked.users[row]:
             visit += 1
-        start, end = (lists.ends[visit], lists.ends[visit + 1]) if visit < len(lists.users) else (0, 0)
-        items, scores = lists.items[start:end], lists.scores[start:end]
+        listed = lists.counts[visit] if visit < len(lists.users) else 0
+        items, scores = (
+            (lists.items[visit, :listed], lists.scores[visit, :listed])
+            if listed
+            else (work.items[:0], work.exact[:0])
+        )
         for ahead in range(0, len(items), LANES):
             prefetch(scores, ahead)
             prefetch(items, ahead)
@@ -198,11 +213,7 @@ def _pick(
 
 @helper
 def _keep(lists: _Shortlists, row: int, items: Ints, scores: Floats) -> None:
-    start = lists.ends[row]
-    count = len(items) if start + len(items) <= len(lists.items) else 0  # Ties can make a list of any length.
+    count = len(items) if len(items) <= lists.items.shape[1] else 0  # Ties can make a list of any length.
     for place in range(count):
-        lists.items[unsigned(start + place)], lists.scores[unsigned(start + place)] = (
-            items[place],
-            scores[place],
-        )
-    lists.ends[row + 1] = start + count
+        lists.items[row, place], lists.scores[row, place] = items[place], scores[place]
+    lists.counts[row] = count

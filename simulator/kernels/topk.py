@@ -8,6 +8,7 @@ from simulator.core.arrays import EMPTY, Floats, Ints, Longs, count_bits, filled
 from simulator.core.batches import Candidates, Ties
 from simulator.core.draws import mix
 from simulator.core.jit import helper, kernel, subroutine
+from simulator.core.threads import by_rows
 from simulator.kernels.lanes import (
     LANES,
     at_least,
@@ -51,21 +52,30 @@ def keep_best(candidates: Candidates, count: int, ties: Ties) -> Candidates:
     if width <= count:
         return candidates
     kept = Candidates.unfilled(rows, count)
-    _keep_best(candidates, ties, floats(room(width)), selection(width), kept)
+
+    def keep(part: slice) -> None:
+        _keep_best(
+            candidates.rows(part), ties.rows(part), floats(room(width)), selection(width), kept.rows(part)
+        )
+
+    by_rows(keep, rows)
     return kept
 
 
 def best_first(candidates: Candidates, ties: Ties) -> tuple[Candidates, Ints]:
     """Each row in order, and the column that each item came from."""
-    keys = np.empty(candidates.items.shape, np.int64)
-    _sort_keys(candidates.items, candidates.scores.view(np.int32), keys)
-    keys.sort(axis=1)
-    tied = np.empty(len(keys), np.int64)
-    if count := _draw_for_ties(candidates.items, ties, keys, tied):
-        keys[tied[:count]] = np.sort(keys[tied[:count]], axis=1)
-    ordered = Candidates.unfilled(*candidates.items.shape)
-    columns = np.empty_like(candidates.items)
-    _follow_keys(candidates, keys, ordered, columns)
+    ordered, columns = Candidates.unfilled(*candidates.items.shape), np.empty_like(candidates.items)
+
+    def order(part: slice) -> None:
+        own = candidates.rows(part)
+        keys, tied = np.empty(own.items.shape, np.int64), np.empty(len(own.items), np.int64)
+        _sort_keys(own.items, own.scores.view(np.int32), keys)
+        keys.sort(axis=1)
+        if count := _draw_for_ties(own.items, ties.rows(part), keys, tied):
+            keys[tied[:count]] = np.sort(keys[tied[:count]], axis=1)
+        _follow_keys(own, keys, ordered.rows(part), columns[part])
+
+    by_rows(order, len(columns))
     return ordered, columns
 
 

@@ -22,14 +22,13 @@ class Regret(Family):
         return {"enjoyment_values": np.column_stack(truth.enjoyment_values)} if truth.enjoyment_values else {}
 
     def count(self, traffic: Traffic, members: Members) -> dict[str, Any]:
-        """By the prefix of the metrics' names: the five values, and the requests."""
+        """By the prefix of the metrics' names: the five values, and the requests that have them."""
         values = {"": traffic.values, "enjoyment_": traffic.digests.get("enjoyment_values")}
-        sums = {prefix: np.einsum("ij->j", each) for prefix, each in values.items() if each is not None}
-        return {
-            prefix: np.append(each, len(traffic.users))
-            for prefix, each in sums.items()
-            if not np.isnan(each[0])
-        }
+        totals = {}
+        for prefix, each in values.items():
+            if each is not None and (len(known := each[~np.isnan(each[:, 0])]) or not len(each)):
+                totals[prefix] = np.append(np.einsum("ij->j", known), len(known))
+        return totals
 
     def read(self, totals: Mapping[str, Any], members: Members) -> Iterator[Reading]:
         for prefix, (*values, requests) in totals.items():

@@ -24,7 +24,7 @@ from simulator.recommender.stages.roles import serving
 from simulator.recommender.training.attribution import window_days
 from simulator.recommender.training.courses import SERVING, Courses
 from simulator.recommender.training.faults import Report, in_ticks
-from simulator.recommender.training.learner import Learner
+from simulator.recommender.training.learner import Learner, train_all
 from simulator.recommender.training.log import Credit, Log, Page
 from simulator.recommender.training.schedule import Schedule
 from simulator.recommender.training.shadows import NOTHING_UPCOMING, Upcoming
@@ -271,9 +271,8 @@ class Recommender:
         for key, course in self.courses.by_key.items():
             plan = self._upcoming.shadows.get(key)
             if self.settings.training.enabled or (plan and plan.trains_while_frozen):
-                for path, learner in course.learners.items():
-                    learner.train(path, course.log if plan and plan.funnel else self.log, view)
-                    trained.append(learner)
+                train_all(course.learners, course.log if plan and plan.funnel else self.log, view)
+                trained += course.learners.values()
         for course in self.courses.by_key.values():
             course.log.clear()
         return trained

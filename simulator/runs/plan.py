@@ -33,6 +33,8 @@ class Plan:
     """For each universe, the first that is identical to it. Only those run."""
     jobs: dict[tuple[str, int], Job]
     workers: int
+    threads: int
+    """Of each local worker: the cores that are left when there are few jobs, or little memory."""
     seconds: float
     bytes: int
     log_bytes: int
@@ -69,12 +71,13 @@ def plan_study(scenario: Scenario, workers: int | None = None, *, cluster: bool 
             f"and may use {memory / 1e9:,.1f} GB here; {SHRINK}"
         )
     # Python lets no daemon, such as a worker of `multiprocessing.Pool`, start processes.
-    alone = bound or (current_process().daemon and not cluster)
-    workers = 1 if alone else min(workers or usable_cores(), len(jobs), room)
+    cores = 1 if current_process().daemon and not cluster else workers or usable_cores()
+    workers = 1 if bound else min(cores, len(jobs), room)
+    threads = 1 if cluster else max(min(cores, usable_cores()) // workers, 1)
     work = sum(seconds_of(stretch, replicate) for first in firsts for stretch in first.with_all_below())
     seconds = math.ceil(len(jobs) / workers) * work / len(replicate)
     log_bytes = sum(log_rows) * scenario.study.replicates * DISK_BYTES_PER_IMPRESSION
-    return Plan(twins, jobs, workers, seconds, workers * job_bytes + table_bytes, log_bytes, bound)
+    return Plan(twins, jobs, workers, threads, seconds, workers * job_bytes + table_bytes, log_bytes, bound)
 
 
 def _twins(scenario: Scenario) -> dict[str, str]:

@@ -52,7 +52,7 @@ def carry_out(request: Request, observer: Observer, always_store: bool = False) 
     scenario = request.scenario()
     plan = request.plan(scenario)
     observer.planned(scenario, plan)
-    with open_pool(plan.workers, request.cluster) as pool:
+    with open_pool(plan.workers, request.cluster, plan.threads) as pool:
         with observer.importing():  # Late, so that the workers start while this process loads pandas.
             from simulator.results.unfinished import Unfinished
             from simulator.runs.simulate import run_plan

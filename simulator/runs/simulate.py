@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 
+from simulator.core.threads import using_threads
 from simulator.engine.forks import days_of
 from simulator.engine.tables import Tables
 from simulator.execution.executor import open_pool, run_jobs
@@ -34,7 +35,7 @@ def run_study(
 ) -> Run:
     """`workers=None` uses every core, or all of a Dask cluster. `on_progress` gets simulated days."""
     plan = plan_study(scenario, workers, cluster=cluster is not None)
-    with open_pool(plan.workers, cluster) as pool:
+    with open_pool(plan.workers, cluster, plan.threads) as pool:
         return run_plan(scenario, plan, pool, on_progress)
 
 
@@ -63,7 +64,8 @@ def run_plan(
     if jobs:
         processor()
     on_progress(before, total)
-    run_jobs(jobs, pool, lambda days: on_progress(before + days, total), keep)
+    with using_threads(plan.threads):
+        run_jobs(jobs, pool, lambda days: on_progress(before + days, total), keep)
     effort = {
         "timings": {"seconds": round(perf_counter() - started, 3)},
         "jobs": len(plan.jobs),

@@ -122,6 +122,7 @@ class Job:
     own_metrics: tuple[Metric, ...] = ()
     tables: dict[str, Table] = field(default_factory=dict, repr=False, compare=False)
     """Those that its world may name."""
+    regret_sample: float = 1.0
 
     @property
     def first_day(self) -> int:

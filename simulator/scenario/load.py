@@ -60,6 +60,7 @@ class Scenario:
             warmup=self._warmups.get(universe),
             measure=tuple(study.measure),
             tables=self.files.tables,
+            regret_sample=study.regret_sample,
             own_metrics=tuple(cast(Metric, own[name]()) for name in study.measure if name in own),
         )
 

@@ -3,9 +3,9 @@
 import math
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, StringConstraints, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
-from simulator.core.settings import DaySpan, Settings, refusal, setting
+from simulator.core.settings import DaySpan, Settings, Share, refusal, setting
 from simulator.metrics.segments import Segment
 from simulator.scenario.fit_record import FitRecord
 from simulator.scenario.scaling import Dashboard
@@ -203,6 +203,9 @@ class Study(Settings):
     fit: FitRecord | None = setting(None, "Where the world comes from. A fitted world's file sets it.")
     warmup: WarmupSettings = setting(WarmupSettings(), "Starts every arm from a mature system.")
     measure: list[str] = setting([], "Optional metrics or their groups, beyond those of claims and charts.")
+    regret_sample: Annotated[Share, Field(gt=0)] = setting(
+        1.0, "Share of the requests on which regret is measured. Less is faster, and has no bias."
+    )
     world: dict[str, Any] = setting({}, "The hidden world.")
     system: dict[str, Any] = setting({}, "The recommender.")
     arms: dict[str, dict[str, Any]] = setting(

@@ -32,6 +32,8 @@ class Asked(NamedTuple):
     values: bool = False
     enjoyment_values: bool = False
     chances: bool = False
+    sample: float = 1.0
+    """The share of the requests that get their values."""
 
 
 @dataclass

@@ -177,7 +177,7 @@ class World:
         """What is so before anyone clicks."""
         model, slates = self.click_model(requests), served.slates
         if asked.values and model.best_first:
-            truth = Truth(*slate_values(self.scene, self._index, model, requests, served))
+            truth = Truth(*self._values(self.scene, requests, served, asked.sample))
         else:
             unknown = Values(*np.full((len(Values._fields), len(slates)), np.nan))
             truth = Truth(unknown, slate_attraction(self.scene, requests, slates))
@@ -188,13 +188,29 @@ class World:
             and len(self.scene.enjoyable.items)
         ):
             scene = self.scene._replace(times_enjoyment=True)
-            truth.enjoyment_values = slate_values(scene, self._index, model, requests, served)[0]
+            truth.enjoyment_values = self._values(scene, requests, served, asked.sample)[0]
         if asked.chances:
             alone = slate_attraction(self.scene._replace(satiation=np.ones(MAX_SLATE)), requests, slates)
             truth.click_chances = model.click_chances(truth.attraction)
             top = self.click_model(requests._replace(earlier=requests.earlier[:, :0]))
             truth.click_chances_on_top = top.click_chances(alone[..., None])[..., 0]
         return truth
+
+    def _values(
+        self, scene: Scene, requests: Requests, served: Served, sample: float
+    ) -> tuple[Values, Doubles]:
+        """With the attraction of what is shown. The sample is keyed, so arms measure the same requests."""
+        model = self.click_model(requests)
+        if sample == 1:
+            return slate_values(scene, self._index, model, requests, served)
+        ids = self.population.audience.id[requests.users]
+        rows = slots_of(self.luck.uniform("regret", ids, requests.spell, requests.page) < sample)
+        own = served._replace(
+            recalled=served.recalled[rows], ranked=served.ranked[rows], slates=served.slates[rows]
+        )
+        values = np.full((len(Values._fields), len(ids)), np.nan)
+        values[:, rows] = slate_values(scene, self._index, model, requests.rows(rows), own)[0]
+        return Values(*values), slate_attraction(scene, requests, served.slates)
 
     def _clicks(self, requests: Requests, slates: Ints, attraction: Doubles, luck: Luck) -> Bools:
         return np.asarray(self.click_model(requests).clicks(attraction, luck) & (slates != EMPTY))

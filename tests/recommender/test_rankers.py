@@ -91,8 +91,8 @@ def test_the_forest_kernel_equals_lightgbms_own_prediction():
     # Some rows lie just on a threshold, or just under it. LightGBM takes the tiniest values for 0.
     edges = np.concatenate([forest.thresholds, np.nextafter(forest.thresholds, np.float32(-9))])
     rows = np.vstack([rows, rng.choice(edges[abs(edges) > 1e-30], (999, 5))])
-    assert forest.sums(rows) == pytest.approx(booster.predict(rows, raw_score=True))
-    assert forest.values[forest.leaves(rows)].sum(axis=1) == pytest.approx(forest.sums(rows))
+    assert forest.sums(rows) == pytest.approx(booster.predict(rows, raw_score=True), abs=1e-5)
+    assert forest.values[forest.leaves(rows)].sum(axis=1) == pytest.approx(forest.sums(rows), abs=1e-5)
 
 
 def whole_log(changes, **size):

@@ -18,6 +18,7 @@ from simulator.core.arrays import (
 from simulator.core.batches import Requests
 from simulator.core.jit import helper, kernel
 from simulator.core.public import Audience, Catalogue
+from simulator.core.threads import by_rows
 from simulator.kernels.prefetch import prefetch
 from simulator.kernels.recent_items import fetch_latest, list_latest
 from simulator.kernels.vectors import (
@@ -101,18 +102,27 @@ class BasicFeatures(FeatureGroup):
     def compute(self, state: None, prepared: None, items: Ints, batch: "Batch") -> Floats:
         view, features = batch.view, aligned(*items.shape, len(FEATURES))
         catalogue, width = view.padded_catalogue, view.padded_catalogue.content.shape[1]
-        matches = floats(2, padded_width(items.shape[1]))
-        work = _Working(
-            aligned(view.topics, len(FEATURES)),
-            floats(2),
-            ints(_LATEST),
-            working_space(width),
-            matches,
-            floats(width),
-            width_hint(catalogue.content),
+        known = (
+            view.statistics,
+            view.feature_settings.user_prior,
+            view.audience,
+            catalogue,
+            view.item_features,
         )
-        known = view.statistics, view.feature_settings.user_prior, view.audience, catalogue
-        _pair_features(*known, view.item_features, batch.requests, items, work, features)
+
+        def describe(part: slice) -> None:
+            work = _Working(
+                aligned(view.topics, len(FEATURES)),
+                floats(2),
+                ints(_LATEST),
+                working_space(width),
+                floats(2, padded_width(items.shape[1])),
+                floats(width),
+                width_hint(catalogue.content),
+            )
+            _pair_features(*known, batch.requests.rows(part), items[part], work, features[part])
+
+        by_rows(describe, len(items))
         return features
 
 

@@ -14,6 +14,7 @@ from simulator.core.batches import MAX_SLATE
 from simulator.core.jit import helper, kernel
 from simulator.core.public import Audience, Catalogue
 from simulator.core.tables import PerItem, PerUser
+from simulator.core.threads import by_rows
 from simulator.kernels.adagrad import step, step_on_rows, step_vector
 from simulator.kernels.prefetch import prefetch, prefetch_row
 from simulator.kernels.vectors import (
@@ -134,20 +135,14 @@ def sides(state: Embeddings, view: View, item_features: bool) -> Sides:
 def score(model: Sides, view: View, users: Ints, items: Ints, features: Floats | None = None) -> Floats:
     """Log-odds without the intercept or a position's effect, and -inf where there is no item."""
     odds, width = np.empty(items.shape, np.float32), model.state.width
-    _score(
-        model,
-        view.audience,
-        users,
-        items,
-        floats(len(items), 0, 0) if features is None else features,
-        _Working(
-            floats(padded_width(items.shape[1])),
-            aligned(width),
-            working_space(width),
-            width_hint(model.item_vectors),
-        ),
-        odds,
-    )
+    given = floats(len(items), 0, 0) if features is None else features
+
+    def work(part: slice) -> None:
+        spaces = floats(padded_width(items.shape[1])), aligned(width), working_space(width)
+        own = _Working(*spaces, width_hint(model.item_vectors))
+        _score(model, view.audience, users[part], items[part], given[part], own, odds[part])
+
+    by_rows(work, len(items))
     return odds
 
 

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simulator.core.arrays import Doubles, Floats, Ints, aligned, ints, unsigned
+from simulator.core.arrays import Doubles, Floats, Ints, Longs, aligned, unsigned
 from simulator.core.jit import kernel
-from simulator.kernels.lanes import LANES, if_at_least, load, store
+from simulator.core.threads import by_rows
+from simulator.kernels.lanes import LANES, if_at_least, load, splat, store
 
 
 class Forest(NamedTuple):
@@ -23,18 +24,23 @@ class Forest(NamedTuple):
 
     def leaves(self, rows: Floats) -> Ints:
         """The node that each row ends at in each tree."""
-        return self._walked(rows, listed=len(rows))[0]
+        return self._walked(rows, np.arange(len(self.values)), len(self.roots)).astype(np.int32)
 
-    def sums(self, rows: Floats) -> Doubles:
+    def sums(self, rows: Floats) -> Floats:
         """The values of each row's leaves, added up."""
-        return self._walked(rows, listed=0)[1]
+        return self._walked(rows, self.values, 1)[:, 0]
 
-    def _walked(self, rows: Floats, listed: int) -> tuple[Ints, Doubles]:
-        leaves, sums = ints(listed, len(self.roots)), np.zeros(len(rows))
-        ends = aligned(len(self.values), LANES)
-        ends[:] = np.arange(len(ends))[:, None]
-        _walk(self, rows, aligned(rows.shape[1], LANES), ends, leaves, sums)
-        return leaves, sums
+    def _walked(self, rows: Floats, labels: Doubles | Longs, groups: int) -> Floats:
+        """The labels of the leaves that each row reaches, added up over so many equal groups of trees."""
+        sums = np.empty((len(rows), groups), np.float32)
+
+        def walk(part: slice) -> None:
+            ends = aligned(len(labels) + 1, LANES)
+            ends[:-1] = labels[:, None]
+            _walk(self, rows[part], aligned(rows.shape[1], LANES), ends, sums[part])
+
+        by_rows(walk, len(rows), least=1000)
+        return sums
 
 
 def grow(rows: Floats, labels: Floats, weights: Floats, trees: int, leaves: int, rate: float) -> Forest:
@@ -51,8 +57,13 @@ def train_booster(rows: Floats, labels: Floats, weights: Floats, trees: int, lea
         "learning_rate": rate,
         "max_bin": 31,
     }
-    settings |= {"min_data_in_leaf": 100, "lambda_l2": 10, "use_missing": False}
-    settings |= {"num_threads": 1, "deterministic": True, "force_col_wise": True, "verbosity": -1}
+    settings |= {
+        "min_data_in_leaf": 100,
+        "lambda_l2": 10,
+        "use_missing": False,
+        "bin_construct_sample_cnt": 5000,
+    }
+    settings |= {"num_threads": 1, "deterministic": True, "force_row_wise": True, "verbosity": -1}
     return lightgbm.train(settings, lightgbm.Dataset(rows, labels, weight=weights), trees)
 
 
@@ -83,8 +94,8 @@ def forest_of(booster: Any) -> Forest:
 
 
 @kernel
-def _walk(forest: Forest, rows: Floats, columns: Floats, ends: Floats, leaves: Ints, sums: Doubles) -> None:
-    """For 16 rows at once, `ends` holds the leaf that each would reach from each node.
+def _walk(forest: Forest, rows: Floats, columns: Floats, ends: Floats, sums: Floats) -> None:
+    """For 16 rows at once, `ends` holds the label of the leaf that each would reach from each node.
 
     Trying every fork with SIMD beats following one row's path, as the trees are small.
     """
@@ -101,9 +112,11 @@ def _walk(forest: Forest, rows: Floats, columns: Floats, ends: Floats, leaves: I
                 node,
                 if_at_least(load(columns, forest.features[node]), forest.thresholds[node], right, left),
             )
-        for tree in range(len(forest.roots)):
-            reached = ends[unsigned(forest.roots[tree])]
+        each = len(forest.roots) // sums.shape[1]
+        for group in range(sums.shape[1]):
+            reached = splat(0.0)
+            for tree in range(group * each, (group + 1) * each):
+                reached += load(ends, forest.roots[tree])
+            store(ends, len(ends) - 1, reached)
             for lane in range(count):
-                sums[unsigned(start + lane)] += forest.values[unsigned(reached[lane])]
-            for lane in range(count if len(leaves) else 0):
-                leaves[unsigned(start + lane), tree] = reached[lane]
+                sums[unsigned(start + lane), group] = ends[len(ends) - 1, lane]

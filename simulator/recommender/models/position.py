@@ -11,6 +11,7 @@ from simulator.core.arrays import EMPTY, Doubles, Floats, Ints, floats, sigmoid
 from simulator.core.batches import MAX_SLATE, positions_from
 from simulator.core.jit import helper, kernel
 from simulator.core.settings import Settings, Share, refusal, setting
+from simulator.core.threads import by_rows
 from simulator.kernels.adagrad import step
 from simulator.recommender.training.log import Page
 
@@ -105,8 +106,8 @@ class PositionSettings(Settings):
 
     def chances(self, state: PositionWeights, odds: Floats, positions: Ints) -> Floats:
         """The chance of a click on each item at the position given for it. -inf stays."""
-        result = odds.copy()
-        _chances(state, self.form(), positions, result)
+        result, form = odds.copy(), self.form()
+        by_rows(lambda part: _chances(state, form, positions[part], result[part]), len(odds))
         return result
 
 

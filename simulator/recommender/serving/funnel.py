@@ -8,6 +8,7 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Floats, Ints, slots_of
 from simulator.core.batches import Candidates
 from simulator.core.errors import divergence
+from simulator.core.jit import kernel
 from simulator.kernels.topk import best_first, keep_best
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.settings import SystemSettings
@@ -81,8 +82,16 @@ def _score(
 
 def _require_finite(scored: Candidates, path: str, use: str, batch: Batch) -> None:
     """The kernels that follow take -inf for a missing item, and would read out of bounds."""
-    if not (np.isfinite(scored.scores) | (scored.items == EMPTY)).all():
+    if _any_unscored(scored.items.ravel(), scored.scores.ravel()):
         raise divergence(path, use, batch.view.day)
+
+
+@kernel
+def _any_unscored(items: Ints, scores: Floats) -> bool:
+    found = False
+    for place in range(len(items)):
+        found |= (items[place] != EMPTY) & (scores[place] - scores[place] != 0)
+    return found
 
 
 def _recall(channel: Channel, model: Any, batch: Batch) -> Candidates:

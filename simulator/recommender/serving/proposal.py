@@ -126,7 +126,8 @@ def _taken(table: Floats, places: Longs, otherwise: float) -> Floats:
 def _find_places(items: Ints, ranked: Ints, origins: Ints, places: Longs) -> None:
     for row in range(len(items)):
         for position in range(items.shape[1]):
-            for column in range(ranked.shape[1] if items[row, position] != EMPTY else 0):
-                if ranked[row, column] == items[row, position]:
-                    places[row, position] = row * ranked.shape[1] + origins[row, column]
-                    break
+            item, after = items[row, position], np.int32(0)
+            for column in range(ranked.shape[1]):  # With no early exit, this compiles to SIMD.
+                after = max(after, np.int32(column + 1) if ranked[row, column] == item else np.int32(0))
+            if after and item != EMPTY:
+                places[row, position] = row * ranked.shape[1] + origins[row, after - 1]

@@ -5,6 +5,7 @@ import numpy as np
 from simulator.core.arrays import EMPTY, Ints, filled
 from simulator.core.batches import Candidates
 from simulator.core.jit import kernel
+from simulator.core.threads import by_rows
 from simulator.recommender.serving.draft import Draft, close_gaps, fill_free_positions
 from simulator.recommender.serving.funnel import Models
 from simulator.recommender.serving.view import Batch
@@ -37,8 +38,12 @@ def compose(system: SystemSettings, models: Models, ranked: Candidates, batch: B
 def sources_of(draft: Draft, finds: list[Candidates]) -> Ints:
     """A placed item is its placement's alone. Any other is credited to every channel that found it."""
     sources = np.zeros_like(draft.placed_by)
-    for channel, found in enumerate(finds):
-        _credit(found.items, draft.items, channel, sources)
+
+    def credit(part: slice) -> None:
+        for channel, found in enumerate(finds):
+            _credit(found.items[part], draft.items[part], channel, sources[part])
+
+    by_rows(credit, len(sources))
     return np.where(draft.placed_by > 0, draft.placed_by, sources)
 
 

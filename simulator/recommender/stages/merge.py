@@ -10,6 +10,7 @@ from simulator.core.batches import MAX_CHANNELS, Candidates
 from simulator.core.jit import helper, kernel
 from simulator.core.registry import component
 from simulator.core.settings import setting
+from simulator.core.threads import by_rows
 from simulator.kernels.packing import find_at_least
 from simulator.kernels.prefetch import prefetch_row
 from simulator.kernels.topk import end_row, room
@@ -74,10 +75,17 @@ def join(finds: list[Candidates], slots: int, bands: bool) -> tuple[Candidates, 
     """
     rows, width = len(finds[0].items), sum(found.items.shape[1] for found in finds)
     merged, votes = Candidates.unfilled(rows, width), np.ones((rows, width), np.uint8)
-    spaces = floats(room(width)), floats(room(width)), ints(room(width))
-    # A kernel takes tuples of one length.
-    channels = (*finds, *[finds[0]] * (MAX_CHANNELS - len(finds)))
-    _join(channels, len(finds), bands, _Working(ints(slots), *spaces), merged, votes)
+
+    def work(part: slice) -> None:
+        own, spaces = (
+            [found.rows(part) for found in finds],
+            (floats(room(width)), floats(room(width)), ints(room(width))),
+        )
+        # A kernel takes tuples of one length.
+        channels = (*own, *[own[0]] * (MAX_CHANNELS - len(own)))
+        _join(channels, len(own), bands, _Working(ints(slots), *spaces), merged.rows(part), votes[part])
+
+    by_rows(work, rows)
     return merged, votes
 
 

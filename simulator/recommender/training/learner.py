@@ -8,6 +8,7 @@ import numpy as np
 
 from simulator.core.errors import divergence
 from simulator.core.tables import Vacancies, reset
+from simulator.core.threads import side_by_side
 from simulator.recommender.serving.view import View
 from simulator.recommender.stages.roles import Stage
 from simulator.recommender.training.attribution import Attribution
@@ -68,6 +69,17 @@ class Course:
     """By path."""
     log: Log = field(default_factory=Log)
     attribution: Attribution = field(default_factory=Attribution)
+
+
+def train_all(learners: dict[str, Learner], log: Log, view: View) -> None:
+    """The shipped stages train side by side. A plug-in need not be safe for threads, so it trains alone."""
+    own = {path: each for path, each in learners.items() if each.stage.trains()}
+    shipped = [
+        path for path, each in own.items() if type(each.stage).__module__.startswith("simulator.recommender.")
+    ]
+    side_by_side(lambda path: own[path].train(path, log, view), shipped)
+    for path in (path for path in own if path not in shipped):
+        own[path].train(path, log, view)
 
 
 def _diverged(state: object) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from simulator.core.arrays import Doubles, Ints, filled, unsigned
 from simulator.core.batches import Requests, Served
 from simulator.core.jit import helper, kernel
+from simulator.core.threads import by_rows
 from simulator.kernels.prefetch import prefetch_row
 from simulator.kernels.vectors import WidthHint, expect, width_hint
 from simulator.world.behaviour.attraction import (
@@ -38,24 +39,17 @@ def slate_values(
     scene: Scene, index: CatalogueIndex, click_model: ClickModel, requests: Requests, served: Served
 ) -> tuple[Values, Doubles]:
     """The values, and the attraction of each item shown."""
-    (rows, size), search = served.slates.shape, search_of(index)
-    slates = np.zeros((len(Values._fields), rows, size))
-    work = (
-        viewer_for(scene, requests, len(search.candidates)),
-        search,
-        best_slate_for(scene, len(search.candidates), size),
-    )
-    _slate_values(
-        scene,
-        index,
-        requests,
-        served.recalled,
-        served.ranked,
-        served.slates,
-        *work,
-        width_hint(scene.vector),
-        slates,
-    )
+
+    def work(part: slice) -> Doubles:
+        own, search, size = requests.rows(part), search_of(index), served.slates.shape[1]
+        slates, most = np.zeros((len(Values._fields), len(own.users), size)), len(search.candidates)
+        spaces = viewer_for(scene, own, most), search, best_slate_for(scene, most, size)
+        stages = served.recalled[part], served.ranked[part], served.slates[part]
+        _slate_values(scene, index, own, *stages, *spaces, width_hint(scene.vector), slates)
+        return slates
+
+    parts = by_rows(work, len(served.slates))
+    slates = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
     return Values(*np.einsum("ijk->ij", click_model.click_chances(slates))), slates[_SHOWN]
 
 

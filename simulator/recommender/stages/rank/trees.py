@@ -20,6 +20,8 @@ from simulator.recommender.training.log import Examples, Log
 from simulator.recommender.training.targets import examples_of, shuffled
 
 _POSITIONS = PositionSettings()
+_LEAST_MISSES, _THINNEST = 25_000, 3
+"""Of the many impressions with no click, as few as one in three are kept, each weighing that much more."""
 _REGRESSION = Loss.named("pointwise", _POSITIONS, 0.3)
 
 
@@ -98,10 +100,11 @@ class BoostedTrees(ChoosesFeatures, Learning, Ranker):
         shown = (window.items != EMPTY) & (window.weights[:, None] > 0)
         if len(np.unique(window.labels[shown])) < 2:
             return []
-        rows, weights = (
-            self._rows(window.features[shown], window.positions[shown]),
-            window.weights[np.nonzero(shown)[0]],
-        )
+        misses = shown & (window.labels == 0)
+        one_in = min(int(misses.sum()) // _LEAST_MISSES, _THINNEST) or 1
+        shown &= ~misses | (np.cumsum(misses).reshape(misses.shape) % one_in == 0)
+        rows = self._rows(window.features[shown], window.positions[shown])
+        weights = (window.weights[:, None] * np.where(misses, one_in, 1))[shown].astype(np.float32)
         state.grove.forest = grow(
             rows, window.labels[shown], weights, self.trees, self.leaves, self.shrinkage
         )

@@ -8,6 +8,7 @@ from simulator.core.jit import kernel
 from simulator.core.registry import component
 from simulator.core.settings import setting
 from simulator.core.tables import ItemsPerItem, PerItem
+from simulator.core.threads import by_rows
 from simulator.kernels.prefetch import prefetch_row
 from simulator.kernels.recent_items import MEMORY, RecentItems, fetch_latest, list_latest
 from simulator.kernels.search import nearest
@@ -88,19 +89,17 @@ class ItemToItem(Learning, Channel):
     def recall(self, model: tuple[Neighbours, Ints, Floats], batch: Batch) -> Candidates:
         state, pool, empty_sums = model
         view, most = batch.view, self.triggers * self.neighbours
-        work = _Working(ints(self.triggers), empty_sums.copy(), empty_sums, ints(most), floats(room(most)))
-        found = Candidates.unfilled(len(batch.hidden), self.quota)
-        _recall(
-            state,
-            view.feature_states["liked"] if self.starts_from == "likes" else view.statistics.recent,
-            view.catalogue.birth_day,
-            batch.requests.users,
-            batch.hidden,
-            batch.ties,
-            work,
-            selection(most),
-            found,
-        )
+        found, hidden, ties = Candidates.unfilled(len(batch.hidden), self.quota), batch.hidden, batch.ties
+        recent = view.feature_states["liked"] if self.starts_from == "likes" else view.statistics.recent
+
+        def find(part: slice) -> None:
+            work = _Working(
+                ints(self.triggers), empty_sums.copy(), empty_sums, ints(most), floats(room(most))
+            )
+            asked = batch.requests.users[part], hidden[part], ties.rows(part)
+            _recall(state, recent, view.catalogue.birth_day, *asked, work, selection(most), found.rows(part))
+
+        by_rows(find, len(hidden))
         return top_up(found, pool, batch.hidden, batch.keys("i2i top-up"), len(view.catalogue.id))
 
 

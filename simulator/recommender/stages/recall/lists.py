@@ -6,7 +6,8 @@ from simulator.core.arrays import EMPTY, Floats, Ints, Longs, filled, ints, mark
 from simulator.core.batches import Candidates, Ties
 from simulator.core.draws import below, mix, unit
 from simulator.core.jit import kernel
-from simulator.kernels.topk import best_first, keep_best
+from simulator.core.threads import by_rows
+from simulator.kernels.topk import best_first, end_row, keep_best
 from simulator.recommender.serving.view import Batch
 
 
@@ -14,14 +15,19 @@ def top_of(pool: Ints, scores: Floats, quota: int, key: Longs, batch: Batch) -> 
     """The pool's best for each request. One key breaks the ties for all."""
     ties = Ties(key, batch.ties.item_ids)
     enough = keep_best(Candidates(pool[None], scores[None]), quota + batch.hidden.shape[1], ties)
-    found = Candidates.blank(len(batch.hidden), quota)
+    found = Candidates.unfilled(len(batch.hidden), quota)
     _take_in_order(best_first(enough, ties)[0], batch.hidden, ints(len(ties.item_ids), fill=-1), found)
     return found
 
 
 def top_up(found: Candidates, pool: Ints, hidden: Ints, keys: Longs, slots: int) -> Candidates:
     """Fills short rows with uniform picks from the pool, which score below 0 in a random order."""
-    _top_up(pool, hidden, keys, ints(slots, fill=-1), np.empty_like(pool), found)
+
+    def fill(part: slice) -> None:
+        _top_up(pool, hidden[part], keys[part], ints(slots, fill=-1), np.empty_like(pool), found.rows(part))
+
+    if (found.items[:, -1] == EMPTY).any():
+        by_rows(fill, len(hidden))
     return found
 
 
@@ -36,8 +42,7 @@ def _take_in_order(ordered: Candidates, hidden: Ints, taken: Ints, found: Candid
             item = unsigned(ordered.items[0, place])
             found.items[row, count], found.scores[row, count] = item, ordered.scores[0, place]
             count += taken[item] != row  # A branch here is often mispredicted.
-        if count < found.items.shape[1]:
-            found.items[row, count], found.scores[row, count] = EMPTY, -np.inf
+        end_row(found.items[row], found.scores[row], count)
 
 
 @kernel

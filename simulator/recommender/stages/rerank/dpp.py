@@ -9,6 +9,7 @@ from simulator.core.jit import helper, kernel
 from simulator.core.public import Catalogue
 from simulator.core.registry import component
 from simulator.core.settings import Share, setting
+from simulator.core.threads import by_rows
 from simulator.kernels.vectors import (
     add_logs,
     add_scaled,
@@ -55,10 +56,20 @@ class Dpp(Spreading):
     )
 
     def rerank(self, model: None, ranked: Candidates, pinned: Ints, batch: Batch) -> Ints:
-        shortlist, raw = self.shortlist(ranked.items.shape[1], batch), self.relevance == "raw"
-        cholesky = _Cholesky(aligned(len(shortlist.items)), aligned(batch.slate_size, len(shortlist.items)))
-        picks, theta = ints(*pinned.shape, fill=EMPTY), 0.0 if raw else self.theta
-        _greedy(ranked, pinned, batch.view.padded_catalogue, theta, raw, shortlist, cholesky, picks)
+        picks, catalogue, raw = (
+            ints(*pinned.shape, fill=EMPTY),
+            batch.view.padded_catalogue,
+            self.relevance == "raw",
+        )
+
+        def pick(part: slice) -> None:
+            shortlist, theta = self.shortlist(ranked.items.shape[1], batch), 0.0 if raw else self.theta
+            cholesky = _Cholesky(
+                aligned(len(shortlist.items)), aligned(batch.slate_size, len(shortlist.items))
+            )
+            _greedy(ranked.rows(part), pinned[part], catalogue, theta, raw, shortlist, cholesky, picks[part])
+
+        by_rows(pick, len(picks))
         return picks
 
 

@@ -22,13 +22,23 @@ from simulator.kernels.search_index import (
     Index,
     add_bonus_to_pool,
     bound_scores,
+    build_index,
+    reach_of_blocks,
     score_exactly,
 )
-from simulator.kernels.topk import Selection, floor_of, room, select_top, selection
+from simulator.kernels.topk import LOWEST, Selection, floor_of, room, select_top, selection
 from simulator.kernels.vectors import WidthHint, expect, width_hint
 
 _TOGETHER = 4
 """Queries that share one pass over the items, which is what keeps the scan from waiting on memory."""
+
+_LEAST_POOL, _POOL_FOR_EACH, _LEAST_QUERIES = 4000, 50, 300
+"""Below these, most blocks are within reach anyway, or grouping takes longer than the searches."""
+_TRIALS, _MOST_READ = 16, 0.4
+"""Grouping is kept if so many queries read less than that share. They no longer share their passes."""
+
+_FIRST_LOOK = 3
+"""The items that are read for a first floor, for each that is wanted."""
 
 _HIDING = np.array([0, -np.inf], np.float32)
 """Added to a score, which spares a branch."""
@@ -64,6 +74,9 @@ class _Working(NamedTuple):
     probes: Floats
     tastes: Floats
     bounds: Floats
+    reach: Floats
+    blocks: Ints
+    """Those that are read."""
     columns: Floats
     exact: Floats
     items: Ints
@@ -76,7 +89,28 @@ def nearest(index: Index, queries: Floats, hidden: Ints, count: int, ties: Ties)
     """For queries that belong to no visit."""
     rows = len(queries)
     asked = _Asked(ints(rows, fill=EMPTY), queries, floats(rows), hidden, ties, NO_BONUS, ints(rows))
-    return _find(index, _Shortlists.blank(ints(0), 0), False, asked, count)
+    return _find(index, _Shortlists.blank(ints(0), 0), False, asked, count)[0]
+
+
+def index_for(
+    pool: Ints, vectors: Floats, terms: Floats, topics: Ints, queries: Floats, tastes: Floats, count: int
+) -> Index:
+    """For searches like these, with no bonus. The items are grouped if that repays its time."""
+    if (
+        len(pool) >= _LEAST_POOL + _POOL_FOR_EACH * count
+        and len(queries) >= _LEAST_QUERIES
+        and np.ptp(terms[:, 1])
+    ):
+        grouped, rows = build_index(pool, vectors, terms, topics), len(queries[:_TRIALS])
+        ties = Ties(np.arange(rows), np.arange(len(vectors)))
+        asked = _Asked(
+            ints(rows, fill=EMPTY), queries[:rows], tastes[:rows], ints(rows, 0), ties, NO_BONUS, ints(rows)
+        )
+        if _find(grouped, _Shortlists.blank(ints(0), 0), False, asked, count)[1] < _MOST_READ * rows * len(
+            pool
+        ):
+            return grouped
+    return build_index(pool, vectors, terms)
 
 
 class Scanner:
@@ -96,16 +130,18 @@ class Scanner:
         bonus: ExplorationBonus,
     ) -> Candidates:
         keep = requests.page == 0 and not len(bonus.spread)  # Exploration draws anew for every page.
+        assert not (len(bonus.spread) and len(self._index.groups.centres)), "a reach allows for no bonus"
         if keep:
             self._shortlists = _Shortlists.blank(requests.users, 3 * count + hidden.shape[1])
         asked = _Asked(requests.users, queries, tastes, hidden, ties, bonus, bonus_starts(ties))
-        return _find(self._index, self._shortlists, keep, asked, count)
+        return _find(self._index, self._shortlists, keep, asked, count)[0]
 
 
-def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: int) -> Candidates:
+def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: int) -> tuple[Candidates, int]:
+    """With the number of items that were read."""
     found, size = Candidates.unfilled(len(asked.queries), count), len(index.items)
 
-    def find(part: slice) -> None:
+    def find(part: slice) -> int:
         spaces = aligned(_TOGETHER + 2, room(size) + LANES)
         work = _Working(
             hidden_in=ints(len(index.vectors), fill=-1),
@@ -113,6 +149,8 @@ def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: in
             probes=floats(_TOGETHER, index.vectors.shape[1]),
             tastes=floats(_TOGETHER),
             bounds=spaces[2:],
+            reach=floats(room(len(index.blocks))),
+            blocks=np.arange(room(len(index.blocks)) + LANES, dtype=np.int32),
             columns=aligned(index.vectors.shape[1], 2 * LANES),
             exact=spaces[1],
             items=np.empty(room(size), np.int32),
@@ -120,10 +158,9 @@ def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: in
             selection=selection(size),
             hint=width_hint(index.vectors),
         )
-        _nearest(index, lists, keep, asked, part.start, part.stop, work, found)
+        return _nearest(index, lists, keep, asked, part.start, part.stop, work, found)
 
-    by_rows(find, len(asked.queries))
-    return found
+    return found, sum(by_rows(find, len(asked.queries)))
 
 
 @kernel
@@ -136,7 +173,7 @@ def _nearest(
     end_row: int,
     work: _Working,
     found: Candidates,
-) -> None:
+) -> int:
     expect(work.hint, index.vectors.shape[1])
     expect(work.hint, asked.queries.shape[1])
     expect(work.hint, work.probes.shape[1])
@@ -158,33 +195,68 @@ def _nearest(
             work.unserved[unserved] = row
             unserved += 1
 
-    for first in range(0, unserved, _TOGETHER):
-        rows = work.unserved[first : min(first + _TOGETHER, unserved)]
+    prunes = len(index.groups.centres) > 0
+    together, all_read = 1 if prunes else _TOGETHER, 0
+    for first in range(0, unserved, together):
+        rows = work.unserved[first : min(first + together, unserved)]
         for own, row in enumerate(rows):
             aim(asked.queries[row], work.probes[own])
             work.tastes[own] = asked.tastes[row]
-        bound_scores(index, work.probes[: len(rows)], work.tastes, work.bounds)
+        if not prunes:
+            _bound(index, len(index.blocks), 0, len(rows), work)
         for own, row in enumerate(rows):
             add_bonus_to_pool(index, asked.bonus, asked.starts[row], work.bounds[own])
-            wanted = quota + quota // 8 + filled(asked.hidden[row]) // 2  # About 1.4 times as many pass.
+            # About 1.4 times as many pass. In a large pool, more of them owe that to a bound's slack.
+            wanted = quota + quota // (3 if prunes else 8) + filled(asked.hidden[row]) // 2
             while True:  # Bounds flatter, so now and then too few reach the floor.
-                items = work.items[: _shortlist(index, asked, row, work.bounds[own], wanted, work)]
+                read, floor = (
+                    _bound_in_reach(index, asked.queries[row], wanted, work) if prunes else (size, -np.inf)
+                )
+                all_read += read
+                floor = max(floor, floor_of(work.bounds[own], read, wanted, work.selection))
+                items = work.items[: _shortlist(index, asked, row, work.bounds[own], read, floor, work)]
                 picked = _pick(items, work.exact, row, asked.hidden, asked.ties, work, found)
                 if picked == quota or wanted > size:
                     break
                 wanted *= 2
             if keep:
                 _keep(lists, row, items, work.exact)
+    return all_read
+
+
+@subroutine
+def _bound(index: Index, end: int, start: int, probes: int, work: _Working) -> None:
+    expect(work.hint, work.probes.shape[1])
+    bound_scores(index, work.blocks[:end], start, work.probes[:probes], work.tastes, work.bounds)
 
 
 @helper
-def _shortlist(index: Index, asked: _Asked, row: int, bounds: Floats, wanted: int, work: _Working) -> int:
-    """Fills `items` and `exact` with all that reach a floor which `wanted` bounds reach. Returns how many."""
-    floor = floor_of(bounds, len(index.items), wanted, work.selection)
-    lowered = floor - ROUNDING * abs(asked.tastes[row])
-    items = work.items[: find_at_least(bounds, len(index.items), lowered, work.items)]
+def _bound_in_reach(index: Index, query: Floats, wanted: int, work: _Working) -> tuple[int, float]:
+    """Returns the items read, and a floor. The likeliest blocks give it, and all that reach it are read."""
+    count, taste = len(index.blocks), work.tastes[0]
+    reach_of_blocks(index.groups, query, taste, work.reach)
+    cut = floor_of(work.reach, count, _FIRST_LOOK * wanted // LANES + 1, work.selection)
+    likeliest = find_at_least(work.reach, count, cut, work.blocks)
+    _bound(index, likeliest, 0, 1, work)
+    floor = floor_of(work.bounds[0], likeliest * LANES, wanted, work.selection)
+    for block in work.blocks[:likeliest]:
+        work.reach[unsigned(block)] = -np.inf
+    lowered = max(floor - 2 * ROUNDING * abs(taste), LOWEST)
+    read = likeliest + find_at_least(work.reach, count, lowered, work.blocks[likeliest:])
+    _bound(index, read, likeliest, 1, work)
+    return read * LANES, floor
+
+
+@helper
+def _shortlist(
+    index: Index, asked: _Asked, row: int, bounds: Floats, read: int, floor: float, work: _Working
+) -> int:
+    """Fills `items` and `exact` with all that reach the floor. Returns how many."""
+    lowered = max(floor - ROUNDING * abs(asked.tastes[row]), LOWEST)
+    items = work.items[: find_at_least(bounds, read, lowered, work.items)]
     for place in range(len(items)):
-        items[place] = index.items[unsigned(items[place])]
+        block, lane = divmod(unsigned(items[place]), unsigned(LANES))
+        items[place] = index.items[unsigned(work.blocks[block] * LANES + lane)]
     score_exactly(index, asked.queries[row], asked.tastes[row], items, work.columns, work.exact)
     add_bonus(asked.bonus, asked.starts[row], items, work.exact)
     passing = work.selection.places

@@ -24,7 +24,7 @@ from simulator.kernels.lanes import (
 from simulator.kernels.packing import find_at_least, pack
 from simulator.kernels.prefetch import prefetch_row
 
-_LOWEST = float(np.finfo(np.float32).min)
+LOWEST = float(np.finfo(np.float32).min)
 
 
 class Selection(NamedTuple):
@@ -156,13 +156,13 @@ def _kth_largest(values: Floats, count: int, wanted: int, sides: Floats) -> floa
         # The pivot stands in a sample about where the answer stands in the whole, and a little further in.
         for lane in range(LANES):
             sample[lane] = values[unsigned(lane * max(count, LANES) // LANES)]
-        drawn = if_at_least(counting(0.0), count, _LOWEST, maximum(load(sample, 0), _LOWEST))
+        drawn = if_at_least(counting(0.0), count, LOWEST, maximum(load(sample, 0), LOWEST))
         store(sample, 0, drawn)
         ranks = splat(0.0)
         for lane in range(LANES):
             ranks += if_at_least(sample[lane], drawn, 1.0, 0.0)
         rank = wanted if count <= LANES else wanted * LANES // count + (2 if 2 * wanted < count else -1)
-        pivot = single(largest(if_at_least(ranks, rank, drawn, _LOWEST)))
+        pivot = single(largest(if_at_least(ranks, rank, drawn, LOWEST)))
         if count <= LANES:
             return pivot
 
@@ -175,11 +175,11 @@ def _kth_largest(values: Floats, count: int, wanted: int, sides: Floats) -> floa
             level += count_bits(reach & stay)
         if wanted <= above:
             values, count = higher, above
-        elif wanted <= above + level or pivot == _LOWEST:
+        elif wanted <= above + level or pivot == LOWEST:
             return pivot
         else:
             values, count, wanted = lower, below, wanted - above - level
-    return single(_LOWEST)
+    return single(LOWEST)
 
 
 @kernel

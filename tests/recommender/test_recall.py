@@ -103,6 +103,35 @@ def test_the_scan_equals_scoring_every_item(seed, size, count, spread, bias, exp
         assert len(set(items) & set(allowed)) == len(items)
 
 
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([600, 9000]),
+    st.sampled_from([1, 30, 500]),
+    st.sampled_from([0, 0.01, 0.3, 3]),
+    st.sampled_from([0, 0.1, 100]),
+    st.sampled_from([16, 32]),
+)
+def test_a_scan_that_skips_blocks_equals_scoring_every_item(seed, size, count, spread, bias, width):
+    rng, rows, slots = np.random.default_rng(seed), 5, size + 50
+    topics = rng.choice([0, 1, 2, 7, 8], slots, p=[0.5, 0.3, 0.1, 0.099, 0.001]).astype(np.int32)
+    vectors = np.float32(rng.normal(size=(9, width))[topics] + spread * rng.standard_t(3, (slots, width)))
+    terms = np.float32(np.column_stack([rng.choice([-1, 1], slots), bias * rng.normal(size=slots)]))
+    queries, tastes = np.float32(rng.normal(size=(rows, width))), np.float32(rng.normal(size=rows))
+    queries[0] = 0
+    scores = np.float64(queries) @ vectors.T + np.outer(tastes, terms[:, 0]) + terms[:, 1]
+    pool, order = np.int32(np.sort(rng.permutation(slots)[:size])), np.int32(np.argsort(-scores))
+    index, ties = build_index(pool, vectors, terms, topics), Ties(np.arange(rows), np.arange(slots))
+    assert len(index.groups.centres)
+    scanner = Scanner(index)
+    for page, hidden in enumerate([order[:, :4].copy(), order[:, :40].copy()]):
+        requests = Requests(0, 0, 0, page, np.arange(rows, dtype=np.int32), ints(rows, 0))
+        found = scanner.serve(requests, queries, tastes, hidden, count, ties, NO_BONUS)
+        for row, items in enumerate(found.items):
+            allowed = np.setdiff1d(pool, hidden[row])
+            wanted = pytest.approx(np.sort(scores[row, allowed])[-count:], rel=1e-6, abs=1e-4)
+            assert np.sort(scores[row, items]) == wanted and len(set(items) & set(allowed)) == count
+
+
 @given(st.integers(0, 10**6), st.integers(1, MAX_CHANNELS))
 def test_joining_lists_each_item_once_in_the_order_found(seed, channels):
     rng, finds = np.random.default_rng(seed), []

@@ -6,9 +6,16 @@ from simulator.core.jit import kernel
 from simulator.core.public import Audience
 from simulator.core.registry import component
 from simulator.core.settings import setting
-from simulator.kernels.search import Scanner
+from simulator.kernels.search import Scanner, index_for
 from simulator.kernels.search_index import build_index
-from simulator.recommender.models.embeddings import TASTE, DotProductModel, Embeddings, sides, user_side
+from simulator.recommender.models.embeddings import (
+    TASTE,
+    DotProductModel,
+    Embeddings,
+    Sides,
+    sides,
+    user_side,
+)
 from simulator.recommender.serving.view import Batch, View
 from simulator.recommender.stages.roles import Channel
 
@@ -22,23 +29,27 @@ class TwoTower(DotProductModel, Channel):
     def training_target(self) -> str:
         return "clicks" if self.learns_from == "clicks" else "prerank_order"
 
-    def prepare(self, state: Embeddings, view: View) -> tuple[Embeddings, Scanner]:
-        model = sides(state, view, item_features=True)
-        return state, Scanner(build_index(self.pool(view), model.item_vectors, model.item_terms))
+    def prepare(self, state: Embeddings, view: View) -> tuple[Sides, list[Scanner]]:
+        """The scanner waits for the first batch, which tells whether to group the items."""
+        return sides(state, view, item_features=True), []
 
-    def recall(self, model: tuple[Embeddings, Scanner], batch: Batch) -> Candidates:
-        state, scanner = model
-        users = batch.requests.users
-        queries = floats(len(users), state.width)
-        _queries(state, batch.view.audience, users, queries)
-        return scanner.serve(
-            batch.requests,
-            queries,
-            state.users[users, TASTE],
-            batch.hidden,
-            self.quota,
-            batch.ties,
-            batch.bonus,
+    def recall(self, model: tuple[Sides, list[Scanner]], batch: Batch) -> Candidates:
+        (state, vectors, terms), scanners = model
+        view, users = batch.view, batch.requests.users
+        queries, tastes = floats(len(users), state.width), state.users[users, TASTE]
+        _queries(state, view.audience, users, queries)
+        if not scanners:
+            items = self.pool(view), vectors, terms
+            explores = len(batch.bonus.spread)
+            scanners.append(
+                Scanner(
+                    build_index(*items)
+                    if explores
+                    else index_for(*items, view.catalogue.topic, queries, tastes, self.quota)
+                )
+            )
+        return scanners[0].serve(
+            batch.requests, queries, tastes, batch.hidden, self.quota, batch.ties, batch.bonus
         )
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from simulator.core.arrays import EMPTY, Bools, Floats, Ints, Longs, floats, ints
+from simulator.core.threads import EVERY_ROW
 
 VISITS_AT_ONCE = 4096
 """A tick's visits are served in groups of this many, so that memory does not grow with the traffic."""
@@ -42,6 +43,8 @@ class Requests(NamedTuple):
         return self.tick, self.spell, self.page
 
     def rows(self, rows: Ints | slice) -> "Requests":
+        if rows is EVERY_ROW:
+            return self
         queries = self.queries[rows] if len(self.queries) else self.queries
         return self._replace(users=self.users[rows], earlier=self.earlier[rows], queries=queries)
 
@@ -67,7 +70,7 @@ class Candidates(NamedTuple):
         return cls(np.empty((rows, width), np.int32), np.empty((rows, width), np.float32))
 
     def rows(self, rows: slice) -> "Candidates":
-        return Candidates(self.items[rows], self.scores[rows])
+        return self if rows is EVERY_ROW else Candidates(self.items[rows], self.scores[rows])
 
 
 class Ties(NamedTuple):
@@ -77,7 +80,7 @@ class Ties(NamedTuple):
     item_ids: Longs
 
     def rows(self, rows: slice) -> "Ties":
-        return Ties(self.request_keys[rows], self.item_ids)
+        return self if rows is EVERY_ROW else Ties(self.request_keys[rows], self.item_ids)
 
 
 class Diagnostics(NamedTuple):

@@ -52,11 +52,14 @@ def reset(table: Table, vacancies: Vacancies) -> Table:
         if size > len(column):
             column = _grown(column, size, indexed.fill)
         heirs, originals = (indexed.by == "items" and vacancies.heirs) or (_NONE, _NONE)
-        inherited = column[originals]
+        inherited = column[originals] if len(heirs) else None
         column[getattr(vacancies, indexed.by)] = indexed.fill
-        column[heirs] = inherited
+        if inherited is not None:
+            column[heirs] = inherited
         if indexed.names_items:
-            column[np.isin(column, vacancies.items, kind="table")] = EMPTY
+            vacated = np.zeros(vacancies.item_slots + 1, np.bool_)  # The last stands for EMPTY.
+            vacated[vacancies.items] = True
+            column[vacated.take(column)] = EMPTY
         columns.append(column)
     return type(table)(*columns)
 

@@ -12,6 +12,9 @@ Part, Result = TypeVar("Part"), TypeVar("Result")
 LEAST_ROWS = 100
 """Fewer requests do not repay waking a thread."""
 
+EVERY_ROW = slice(None)
+"""The one part that there is without threads. Those who know it spare the slicing."""
+
 _TEAM: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("team", default=None)
 
 
@@ -31,7 +34,7 @@ def by_rows(work: Callable[[slice], Result], rows: int, least: int = 0) -> list[
     team = _TEAM.get()
     parts = min(team[1], rows // (least or LEAST_ROWS)) if team else 1
     if parts < 2:
-        return [work(slice(0, rows))]
+        return [work(EVERY_ROW)]
     return side_by_side(
         work, [slice(*ends) for ends in pairwise(rows * n // parts for n in range(parts + 1))]
     )

@@ -269,4 +269,4 @@ def exp(power: Lanes) -> Lanes:
 
 def padded(count: int, multiple: int = LANES) -> int:
     """Room for `count` values in whole blocks."""
-    return max(-(-count // multiple), 1) * multiple
+    return (-(-count // multiple) or 1) * multiple

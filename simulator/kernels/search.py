@@ -142,10 +142,11 @@ def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: in
     found, size = Candidates.unfilled(len(asked.queries), count), len(index.items)
 
     def find(part: slice) -> int:
+        first, end, _ = part.indices(len(asked.queries))
         spaces = aligned(_TOGETHER + 2, room(size) + LANES)
         work = _Working(
             hidden_in=ints(len(index.vectors), fill=-1),
-            unserved=np.empty(part.stop - part.start, np.int64),
+            unserved=np.empty(end - first, np.int64),
             probes=floats(_TOGETHER, index.vectors.shape[1]),
             tastes=floats(_TOGETHER),
             bounds=spaces[2:],
@@ -158,7 +159,7 @@ def _find(index: Index, lists: _Shortlists, keep: bool, asked: _Asked, count: in
             selection=selection(size),
             hint=width_hint(index.vectors),
         )
-        return _nearest(index, lists, keep, asked, part.start, part.stop, work, found)
+        return _nearest(index, lists, keep, asked, first, end, work, found)
 
     return found, sum(by_rows(find, len(asked.queries)))
 

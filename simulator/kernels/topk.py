@@ -42,8 +42,9 @@ def room(width: int) -> int:
 
 
 def selection(width: int) -> Selection:
-    values, places = np.empty((4, room(width)), np.float32), np.empty((2, room(width)), np.int32)
-    return Selection(values[0], values[1:], *places)
+    size = room(width)
+    values, places = np.empty((4, size), np.float32), np.empty((2, size), np.int32)
+    return Selection(values[0], values[1:], places[0], places[1])
 
 
 def keep_best(candidates: Candidates, count: int, ties: Ties) -> Candidates:

@@ -10,6 +10,7 @@ from simulator.core.batches import Candidates
 from simulator.core.errors import divergence
 from simulator.core.jit import kernel
 from simulator.kernels.topk import best_first, keep_best
+from simulator.recommender.features.groups import Schema
 from simulator.recommender.serving.view import Batch
 from simulator.recommender.settings import SystemSettings
 from simulator.recommender.stages.roles import Channel, Predictions, Ranker, serving
@@ -27,11 +28,12 @@ class Ranking(NamedTuple):
     ranked: Candidates
     """Best first."""
     features: Floats
-    """Of those that reached the ranker, in the system's schema and in no order."""
+    """Of those that reached the ranker, in `schema` and in no order."""
     terms: dict[str, Floats]
     """What the objective wants logged of them."""
     origins: Ints
     """The column of `features` that belongs to each ranked item."""
+    schema: Schema
 
 
 def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
@@ -51,22 +53,29 @@ def rank(system: SystemSettings, models: Models, batch: Batch) -> Ranking:
         _require_finite(preranked, "prerank", preranker.use, batch)
         candidates = keep_best(preranked, preranker.keep, batch.ties)
 
-    features = batch.features(candidates.items, system.feature_schema())
+    schema = system.feature_schema()
+    features = batch.features(candidates.items, schema)
     terms: dict[str, Floats] = {}
     if ranker:
         with np.errstate(over="ignore", invalid="ignore"):  # The checks name the stage instead.
-            candidates, terms = _score(system, ranker, models, candidates.items, features, batch)
+            candidates, terms = _score(system, schema, ranker, models, candidates.items, features, batch)
     else:
         _require_finite(candidates, "recall.merge", merge.use, batch)
     ranked, origins = best_first(candidates, batch.ties)
-    return Ranking(finds, recalled, preranked, ranked, features, terms, origins)
+    return Ranking(finds, recalled, preranked, ranked, features, terms, origins, schema)
 
 
 def _score(
-    system: SystemSettings, ranker: Ranker, models: Models, items: Ints, features: Floats, batch: Batch
+    system: SystemSettings,
+    schema: Schema,
+    ranker: Ranker,
+    models: Models,
+    items: Ints,
+    features: Floats,
+    batch: Batch,
 ) -> tuple[Candidates, dict[str, Floats]]:
     """The ranker predicts, and the objective, if there is one, makes a score of that."""
-    schema, objective = system.feature_schema(), serving(system.objective)
+    objective = serving(system.objective)
     wanted = objective.predictions_used() if objective else ()
     predictions = ranker.predict(
         models("rank"), items, schema.select(features, ranker.feature_schema()), batch, wanted

@@ -38,7 +38,8 @@ def propose(
     system: SystemSettings, models: Models, batch: Batch, measure: tuple[str, ...], chosen: Ints | None
 ) -> Proposal:
     """`chosen` slates stand in for those of re-rank and placement."""
-    ranking, schema = rank(system, models, batch), system.feature_schema()
+    ranking = rank(system, models, batch)
+    schema = ranking.schema
     draft = compose(system, models, ranking.ranked, batch) if chosen is None else Draft.of(chosen)
     slates, places = draft.items, _places_of(draft.items, ranking)
     features = _taken(ranking.features, places, 0)
@@ -95,9 +96,7 @@ def _orders(system: SystemSettings, ranking: Ranking, batch: Batch) -> dict[str,
     users, weights = batch.requests.users, np.ones(len(batch.requests.users), np.float32)
     if serving(system.rank) and "ranker_order" in wanted:
         items, labels = sample_ends(ranking.ranked, batch.keys("ranker's ends"))
-        features = system.feature_schema().select(
-            _taken(ranking.features, _places_of(items, ranking), 0), BASIC
-        )
+        features = ranking.schema.select(_taken(ranking.features, _places_of(items, ranking), 0), BASIC)
         found["ranker_order"] = Examples(users, items, features, labels, weights, 0 * users)
     if ranking.preranked is not None and "prerank_order" in wanted:
         items, labels = sample_ends(
@@ -118,7 +117,8 @@ def _places_of(items: Ints, ranking: Ranking) -> Longs:
 
 def _taken(table: Floats, places: Longs, otherwise: float) -> Floats:
     found: Floats = table.reshape(-1, *table.shape[2:]).take(places, axis=0)
-    found[places == EMPTY] = otherwise
+    if places.min(initial=0) == EMPTY:
+        found[places == EMPTY] = otherwise
     return found
 
 

@@ -23,7 +23,7 @@ lint: .venv/.dev
 
 bench: .venv/.dev .venv-peer/.ready
 	$(BIN)/python -m benchmarks.throughput --peer-python .venv-peer/bin/python --threads 2 $(ARGS)
-	for part in lifelike components scenarios scale gym_steps calibration waiting; do \
+	for part in lifelike features components scenarios scale gym_steps calibration waiting; do \
 	  $(BIN)/python -m benchmarks.$$part || exit; done
 
 studies: .venv/.dev

@@ -196,6 +196,7 @@ def main(
             f"{calibration.fit.policy and calibration.fit.policy.name}",
             flush=True,
         )
+        print(f"  {' '.join([calibration.match()[0], *calibration.match()[1]])}")
         if calibration.tastes:
             print(f"  {fitted}; truly {gains(case.scenario)}", flush=True)
         known = load_scenario(case.scenario).base.world.model_dump()

@@ -12,8 +12,8 @@ from simulator.core.arrays import Doubles
 
 AVERAGE_AT = (0.125, 0.375, 0.625, 0.875)
 MOST_RUNS = 2 + MAX_SEARCHES + len(AVERAGE_AT)
-DISTURBED = ("ctr", "repeat_ctr", "run_ctr", "young_clicks", *AFTER_CLICK)
-"""The figures that depend on how users and items differ."""
+DISTURBED = ("ctr", "repeat_ctr", "run_ctr", *AFTER_CLICK)
+"""The figures that depend on how users differ."""
 MATCH = Knob(
     "attraction.match",
     "co_clicks",

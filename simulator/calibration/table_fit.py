@@ -4,25 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from simulator.calibration.fitting import MAX_SEARCHES, SEARCH_AT, Draft, Fit, Guess
+from simulator.calibration.fitting import MAX_SEARCHES, NEAR_AT, SEARCH_AT, Draft, Fit, Guess
 from simulator.calibration.knobs import Knob
 from simulator.calibration.reading.columns import AFTER_CLICK
 from simulator.calibration.tastes.learning import Tastes
 from simulator.core.arrays import Doubles
 
 AVERAGE_AT = (0.125, 0.375, 0.625, 0.875)
-MOST_RUNS = 2 + MAX_SEARCHES + len(AVERAGE_AT)
+MOST_RUNS = 3 + MAX_SEARCHES + len(NEAR_AT + AVERAGE_AT)
 DISTURBED = ("ctr", "repeat_ctr", "run_ctr", *AFTER_CLICK)
 """The figures that depend on how users differ."""
 MATCH = Knob(
     "attraction.match",
     "co_clicks",
     1.5,
-    (0.5, 4),
+    (0.5, 2),
     "how far the same users click the same items",
     {"ctr": 0.7},
 )
-"""A personal policy hides what a user would dislike, so the tastes that its log shows are too faint."""
+"""A personal policy hides what a user would dislike, so the tastes that its log shows are too faint.
+
+Past the upper limit the figure hardly grows, so a search would run away.
+"""
 
 
 def attention_in(draft: Draft) -> Doubles:
@@ -57,4 +60,10 @@ def fit_tables(draft: Draft, tastes: Tastes) -> Fit:
         ranges={knob: span for knob, span in draft.ranges.items() if knob.key not in learned},
         left={key: reason for key, reason in draft.left.items() if key not in learned},
     ).with_replicates()
-    return own.searched(*own.observe("Searching", SEARCH_AT)).averaged(AVERAGE_AT).checked(files)
+    own = own.searched(*own.observe("Searching", SEARCH_AT))
+    if MATCH in knobs:  # Its figure is noisy, so it is fixed first. Its last step would throw CTR off.
+        own = own.averaged(NEAR_AT, own.guess)
+        rest = {knob: place for knob, place in own.guess.places.items() if knob is not MATCH}
+        own = replace(own, fixed=own.changes(), guess=Guess(rest, None))
+        own = replace(own, guess=own.answer(*own.observe("Searching", SEARCH_AT)))
+    return own.averaged(AVERAGE_AT).checked(files)

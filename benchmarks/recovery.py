@@ -170,7 +170,7 @@ def gains(scenario: dict[str, Any], world_file: Path | None = None) -> str:
     """In CTR over 10 days from a cold start: the default system over the hot list, and that over random."""
     ctrs = []
     for system in ({}, _HOT_LIST, STOCK[RANDOM]):
-        plain = (
+        plain: dict[str, Any] = (
             scenario | {"system": system, "days": 10, "warmup": {}} | ({"world": {}} if world_file else {})
         )
         plain.pop("system.placement.random", None)

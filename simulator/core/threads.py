@@ -7,7 +7,8 @@ from contextvars import ContextVar
 from itertools import pairwise
 from typing import TypeVar
 
-Part, Result = TypeVar("Part"), TypeVar("Result")
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 LEAST_ROWS = 100
 """Fewer requests do not repay waking a thread."""

@@ -66,7 +66,7 @@ def build_index(
     """The vectors are padded. `topics` speed up a search with no bonus, if a topic's vectors are alike."""
     terms = floats(len(vectors), 2) if terms is None else terms
     codes, lengths = quantize(vectors)
-    biases = terms[:, 1] + np.float32(ROUNDING) * np.abs(terms[:, 1])
+    biases = np.asarray(terms[:, 1] + np.float32(ROUNDING) * np.abs(terms[:, 1]), np.float32)
     groups = Groups(ints(1), floats(0, vectors.shape[1]), floats(0, 2), floats(0), floats(0))
     if topics is not None and len(pool):
         pool, groups = _grouped(pool, vectors, terms[:, 0].copy(), biases, topics)

@@ -268,7 +268,8 @@ class Recommender:
 
     def _train(self, tick: int) -> list[Learner]:
         """Empties the logs, and returns those who were trained."""
-        trained, view = [], replace(self.view(tick), days_since_training=self.schedule.empty_log(tick))
+        trained: list[Learner] = []
+        view = replace(self.view(tick), days_since_training=self.schedule.empty_log(tick))
         for key, course in self.courses.by_key.items():
             plan = self._upcoming.shadows.get(key)
             if self.settings.training.enabled or (plan and plan.trains_while_frozen):

@@ -78,7 +78,7 @@ def score(name: str, truth: Effects, twin: Effects, control: Effects) -> list[Ro
     directions = f"{right[0]:.0%}; the control, {right[1]:.0%}"
     ratio = f"{errors[0] / errors[1]:.2f}: {errors[0] * 100:.1f} against {errors[1] * 100:.1f} points"
     return [
-        Row(f"Log with {name}: right directions", "90% or more", directions, right[0] >= 0.9, False),
+        Row(f"Log with {name}: right directions", "90% or more", directions, bool(right[0] >= 0.9), False),
         Row(
             f"Log with {name}: median error over the control's",
             "half or less",

@@ -170,7 +170,7 @@ def click_evidence(cells: Cells, means: Floats, variances: Floats) -> Floats:
 
 def _of_ratings(cells: Cells, means: Floats, variances: Floats) -> Floats:
     noise = max(float(np.mean((cells.values - means) ** 2 + variances)), 0.01)
-    return np.stack([np.ones_like(means), cells.values]) / np.float32(noise)
+    return np.asarray(np.stack([np.ones_like(means), cells.values]) / noise, np.float32)
 
 
 def _update(side: Side, other: Side, weights: csr_array, pulls: csr_array, traits: Floats) -> Side:

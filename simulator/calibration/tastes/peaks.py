@@ -47,7 +47,7 @@ def second_peaks(cells: Cells, factors: Factors, traits: Floats, rated: bool) ->
     centres, spread = prior_of(users, traits)
     wide = np.zeros((2 * axes + 1,) * 2)
     wide[: axes + 1, : axes + 1], wide[axes + 1 :, axes + 1 :] = spread, users.second_moment()[:-1, :-1] / 2
-    precision = np.linalg.inv(wide)
+    precision = np.asarray(np.linalg.inv(wide), np.float64)
     to_peaks = np.stack([np.hstack([np.eye(axes + 1), sign * np.eye(axes + 1, axes)]) for sign in (1, -1)])
     means, variances = factors.predict(cells.users, cells.items)
     noise = float(np.mean((cells.values - means) ** 2 + variances)) if rated else None
@@ -55,7 +55,7 @@ def second_peaks(cells: Cells, factors: Factors, traits: Floats, rated: bool) ->
     choices = np.bincount(cells.users, None if rated else cells.values > 0)
     found = {}
     for user in np.flatnonzero(choices >= _CHOICES_AN_AXIS * axes) if axes else ():
-        own = Cells(*(column[starts[user] : starts[user + 1]] for column in cells))
+        own = Cells._make(column[starts[user] : starts[user + 1]] for column in cells)
         shown, centre = items.means[own.items].astype(np.float64), np.pad(centres[user], (0, axes))
         one = _mode(
             own, shown, noise, users.means[user], centre[: axes + 1], precision[: axes + 1, : axes + 1]
@@ -109,4 +109,5 @@ def _mode(
         likelihood = (xlogy(cells.values, chances) + xlogy(cells.trials - cells.values, 1 - chances)).sum()
     narrowing = np.linalg.slogdet(curvature)[1] - np.linalg.slogdet(precision)[1]
     distance = (place - centre) @ precision @ (place - centre)
-    return _Mode(place, np.linalg.inv(curvature), float(likelihood - (distance + narrowing) / 2))
+    covariance = np.asarray(np.linalg.inv(curvature), np.float64)
+    return _Mode(place, covariance, float(likelihood - (distance + narrowing) / 2))

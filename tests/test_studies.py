@@ -30,6 +30,7 @@ def test_a_quick_run_measures_what_each_claim_needs(name, tmp_path, monkeypatch)
                 name,
                 *lighter,
                 "world.visits.max_per_day=1",
+                "world.visits.max_pages=1",
                 "--quick",
                 "--jobs",
                 "1",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -98,9 +99,9 @@ class Cells:
             return np.asarray(column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
         text = self._as(column, pa.string(), name)
         ambiguous = (
-            pc.match_substring_regex(text, r"^[1-9]\d{0,2},\d{3}$") if name.startswith("past_") else False
+            pc.match_substring_regex(text, r"^[1-9]\d{0,2}[.,]\d{3}$") if name.startswith("past_") else False
         )
-        bare = pc.replace_substring(pc.utf8_rtrim(text, "% "), ",", ".")
+        bare = pc.replace_substring(pc.replace_substring(pc.utf8_rtrim(text, "% "), "−", "-"), ",", ".")
         is_number = pc.and_not(pc.match_substring_regex(bare, _NUMBER), ambiguous)
         values = pc.if_else(is_number, bare, None).cast(pa.float64())
         return np.asarray(
@@ -136,6 +137,7 @@ def _text(content: bytes, known: set[str]) -> tuple[pa.Table, int]:
         text = content.decode(json.detect_encoding(content)).removeprefix("\ufeff")
     except UnicodeError:
         raise InputError("it is neither Parquet nor text in UTF-8; save it as CSV in UTF-8") from None
+    text = unicodedata.normalize("NFKC", text)
     lines = re.split(r"\r\n?|\n", text, maxsplit=_HEADER_LINES)
     header = named_header([line[:100_000] for line in lines[:_HEADER_LINES]], known)
     if header is None:  # A single column has no delimiter to tell a header by.

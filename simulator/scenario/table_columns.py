@@ -153,7 +153,7 @@ def _repeats(keys: Longs) -> NDArray[np.bool_]:
 
 def _categories(texts: NDArray[np.str_]) -> Ints:
     """Small whole numbers stay as they are. Anything else is numbered by size, from the largest."""
-    names, places = _distinct(np.char.lower(texts))
+    names, places = _distinct(np.char.rstrip(np.char.lower(texts), "."))
     if len(names) > MAX_CATEGORIES:
         raise InputError(f"`category` has {len(names):,} values, over the limit of {MAX_CATEGORIES}")
     if set(names.tolist()) <= set(map(str, range(MAX_CATEGORIES))):

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import simulator
+from simulator.engine.simulation import run_job
 from simulator.scenario.load import load_scenario
 
 STORED = Path(__file__).with_name("format_1")
@@ -63,3 +64,10 @@ def test_links_in_a_folder_are_not_written_through(call, copy, no_charts):
         (copy / name).symlink_to("../mine/photo.png")
     assert call("report", copy, "--jobs", "1")[0] == 0
     assert Path("mine/photo.png").read_text() == "mine"
+
+
+def test_a_world_file_of_the_first_release_keeps_its_ctr():
+    """That release's `calibrate` wrote the file, and its engine gave these two replicates a CTR of 9.57%."""
+    scenario = load_scenario({"title": "t", "days": 5}, world_file=STORED.with_name("format_1_world.yaml"))
+    runs = pd.concat(pd.DataFrame(run_job(scenario.job("base", replicate)).items) for replicate in range(2))
+    assert runs["clicks"].sum() / runs["exposures"].sum() == pytest.approx(0.0957, rel=0.03)

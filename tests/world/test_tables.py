@@ -14,6 +14,7 @@ import simulator
 from simulator.core.errors import InputError
 from simulator.engine.simulation import Simulation
 from simulator.scenario.load import load_scenario
+from simulator.scenario.table_columns import READERS
 
 PLAIN = FIXED_POPULATION | {
     "world": {f"{name}.enabled": False for name in ("drift", "fatigue", "satiation", "turnover")},
@@ -295,3 +296,10 @@ def test_a_count_on_the_command_line_outranks_the_tables_in_any_order(tmp_path):
         load_scenario({"title": "t"}, own).base.world.items.count for own in (words, words[::-1], words[1:])
     ]
     assert counts == [7, 7, 2]
+
+
+def test_one_category_however_it_is_typed_and_a_typeset_minus():
+    table = READERS["items"]("item_id,category,quality\na,Caf\u00e9,\u22121\nb,cafe\u0301.,\uff11\n".encode())
+    assert (table["category"].tolist(), table["quality"].tolist()) == ([0, 0], [-1, 1])
+    with pytest.raises(InputError, match="no separator"):
+        READERS["items"](b"item_id,past_exposures,past_clicks\na,1.200,0\n")

@@ -91,6 +91,7 @@ def _clean(database: Database, names: dict[str, str], is_dated: bool, file: LogF
         raise InputError(f"it has no {missing[0]}, and a log of interactions needs {', '.join(INTERACTIONS)}")
     else:
         notes.append("It does not say what was shown, so each row counts as something that a user chose.")
+        notes += ["Its rating tells how much they liked it."] * ("rating" in roles)
     if "timestamp" in roles:
         notes += drop_strays(database, names["timestamp"], is_dated)
     notes += merge_repeats(database, names, file.repeats)
